@@ -156,8 +156,9 @@ def test_the_quick_step_the_plain_one_and_the_validator_agree_on_random_play(
 
 @needs_data
 def test_every_public_file_is_read_or_refused_by_name():
+    folders = "ipc2023", "ipc-classic", "ipc2000-typed"
     read = set()
-    for path in DATA.rglob("domain.pddl"):
+    for path in (path for name in folders for path in (DATA / name).rglob("domain.pddl")):
         if "adl" in path.parent.name:
             with pytest.raises(rrl.RRLError, match=":adl"):
                 read_domain(path)
@@ -169,4 +170,7 @@ def test_every_public_file_is_read_or_refused_by_name():
         assert all(map(read_plan, path.parent.rglob("*.plan")))
         assert load_pddl(path, min(problems, key=lambda p: p.stat().st_size)).start(0).facts
         read |= {path, *problems}
-    assert read == set(DATA.rglob("*.pddl"))
+    assert read == {path for name in folders for path in (DATA / name).rglob("*.pddl")}
+    for path in (DATA / "ppddl").rglob("domain.pddl"):
+        with pytest.raises(rrl.RRLError, match=":probabilistic-effects"):
+            read_domain(path)
