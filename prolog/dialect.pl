@@ -1,11 +1,12 @@
 :- module(rrl_dialect, []).
 :- set_module(base(system)).
+:- use_module(dependencies, []).
 
 /** <module> What every user's program inherits
 
-These expansions let the same file load many times in one process, and keep it
-from ending that process or from hiding an exceeded limit. Everything defined
-here is visible to users' code, hence the names that start with `$`.
+These expansions let the same file load many times in one process, note the files
+that it needs, and keep it from ending that process or from hiding an exceeded limit.
+Everything defined here is visible to users' code, hence the names that start with `$`.
 */
 
 :- op(200, fy, +-).
@@ -23,26 +24,63 @@ here is visible to users' code, hence the names that start with `$`.
     ;   true
     ).
 
-'$plain_file'(File, Path) :-
-    \+ compound(File),
-    prolog_load_context(directory, Directory),
-    absolute_file_name(File, Path,
-                       [file_type(prolog), access(read), relative_to(Directory), file_errors(fail)]),
-    % Reading terms here would make the loader lose its place.
-    setup_call_cleanup(open(Path, read, In), read_string(In, _, Text), close(In)),
-    \+ sub_string(Text, _, _, _, ":- module(").
-
 '$loads'(consult(File), File).
 '$loads'(ensure_loaded(File), File).
 '$loads'([File], File).
 
-term_expansion((:- module(_, Exports)), Operators) :-
-    prolog_load_context(source, Source),        % not a library that the program loads
-    sub_atom(Source, _, _, _, '#rrl_'),
-    findall((:- op(P, T, N)), lists:member(op(P, T, N), Exports), Operators).
-term_expansion((:- Directive), (:- include(Path))) :-
-    '$loads'(Directive, File),
-    '$plain_file'(File, Path).
+% Each of these reads the file that is its first argument.
+'$reads'(Goal) :-
+    (   ( Goal = open(_, Mode, _) ; Goal = open(_, Mode, _, _) )
+    ->  Mode == read
+    ;   functor(Goal, Name, Arity),
+        lists:memberchk(Name/Arity, [ see/1, csv_read_file/2, csv_read_file/3,
+                                      csv_read_file_row/3, read_file_to_codes/3,
+                                      read_file_to_string/3, read_file_to_terms/3 ])
+    ).
+
+'$read_file'(Module:Name, Spec, Rest) :-
+    ( rrl_dependencies:own_file(Module, data, Spec, Path) -> true ; Path = Spec ),
+    Goal =.. [Name, Path|Rest],
+    call(Module:Goal).
+
+% The main file's header is dropped, since the program is a module already.
+'$expanded'((:- module(Name, Exports)), _, Program, Directives) :-
+    !,
+    (   nb_current(rrl_main_source, Source), prolog_load_context(source, Source)
+    ->  findall((:- op(P, T, N)), lists:member(op(P, T, N), Exports), Directives)
+    ;   rrl_dependencies:own_module(Program, Name, Module),
+        Directives = [(:- module(Module, Exports)), (:- set_module(base(Program)))]
+    ).
+'$expanded'((:- encoding(_)), _, _, []) :- !.           % every file is read as UTF-8
+'$expanded'((:- include(Spec)), Module, _, (:- include(Path))) :-
+    !,
+    rrl_dependencies:own_file(Module, source, Spec, Path).
+% A plain file is included, so that a predicate's clauses may be spread over files.
+'$expanded'((:- Directive), Module, _, Included) :-
+    '$loads'(Directive, Spec),
+    rrl_dependencies:own_file(Module, source, Spec, Path),
+    % Reading terms here would make the loader lose its place.
+    setup_call_cleanup(open(Path, read, In), read_string(In, _, Text), close(In)),
+    \+ ( lists:member(Header, [":- module(", ":-module("]), sub_string(Text, _, _, _, Header) ),
+    !,
+    prolog_load_context(source, Source),
+    ( source_file_property(Source, includes(Path, _)) -> Included = [] ; Included = (:- include(Path)) ).
+'$expanded'(Term0, _, Program, Term) :-
+    rrl_dependencies:with_own_modules(Program, Term0, Term),
+    Term \== Term0.
+
+term_expansion(Term0, Term) :-
+    prolog_load_context(source, Source),
+    sub_atom(Source, _, _, _, '#rrl_'),         % not a library that the program loads
+    prolog_load_context(module, Module),
+    rrl_dependencies:module_program(Module, Program),
+    '$expanded'(Term0, Module, Program, Term).
+
+goal_expansion(Goal, '$read_file'(Module:Name, Spec, Rest)) :-
+    '$reads'(Goal),
+    Goal =.. [Name, Spec|Rest],
+    prolog_load_context(module, Module),
+    ignore(rrl_dependencies:own_file(Module, data, Spec, _)).    % note it, even if never called
 
 % The `true` keeps the caller's frame, and so its line, on the stack.
 goal_expansion(halt, ('$halt', true)).

@@ -1,9 +1,9 @@
 :- module(rrl_guard,
           [ guarded/1,                  % :Goal
-            guard_module/1,             % +Module
             message_text/2              % +Term, -Text
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module(dependencies, [module_program/2]).
 :- use_module(faults, [fault/3]).
 
 /** <module> Running a user's code: limits, and errors that say where
@@ -12,14 +12,7 @@ An exceeded limit is an error, never a failure.
 */
 
 :- meta_predicate guarded(0).
-:- dynamic user_module/1.
 :- create_prolog_flag(rrl_inference_limit, 50_000_000, [keep(true)]).
-
-%!  guard_module(+Module) is det.
-%   Module holds a user's code, which error messages should point into.
-
-guard_module(Module) :-
-    assertz(user_module(Module)).
 
 %!  guarded(:Goal) is semidet.
 %   Run Goal once, within the flag `rrl_inference_limit`. An error is thrown
@@ -60,7 +53,7 @@ explain(error(resource_error(_), Overflow)) :-
     (   member(Key, [cycle, non_terminating, stack]),
         get_dict(Key, Overflow, Frames),
         member(frame(_, Module:Goal, _), Frames),
-        user_module(Module)
+        module_program(Module, _)
     ->  functor(Goal, Name0, Arity),
         functor(Head, Name0, Arity),
         Place = head(Module:Head),
@@ -108,7 +101,7 @@ message_text(Term, Text) :-
 % The stack is gone by the time that catch/3 sees an error, so look now.
 note_running(Frame) :-
     prolog_frame_attribute(Frame, predicate_indicator, Module:Name/Arity),
-    user_module(Module),
+    module_program(Module, _),
     \+ sub_atom(Name, 0, _, _, $),
     functor(Head, Name, Arity),
     predicate_property(Module:Head, file(_)),

@@ -1,12 +1,12 @@
 :- module(rrl_source,
           [ program_module/1,           % -Module
-            load_program/4,             % +Module, +File, +Text, -Warnings
-            program_files/3             % +Module, +File, -Files
+            load_program/4              % +Module, +File, +Text, -Warnings
           ]).
 :- use_module(library(lists), [member/2, memberchk/2]).
+:- use_module(dependencies, [load_text/4, note_program/2]).
 :- use_module(dialect, []).
 :- use_module(faults, [fault/3, place_text/2]).
-:- use_module(guard, [guarded/1, guard_module/1, message_text/2]).
+:- use_module(guard, [guarded/1, message_text/2]).
 
 /** <module> Loading a user's program
 
@@ -53,8 +53,7 @@ message_place(Term, Term, []).
 program_module(Module) :-
     flag(rrl_programs, N, N + 1),
     atom_concat(rrl_, N, Module),
-    set_module(Module:base(rrl_dialect)),
-    guard_module(Module).
+    set_module(Module:base(rrl_dialect)).
 
 %!  load_program(+Module, +File, +Text, -Warnings) is det.
 %   Load Text, the content of File, into Module. Warnings are strings.
@@ -62,9 +61,9 @@ program_module(Module) :-
 
 load_program(Module, File, Text, Warnings) :-
     findall(Flag-Value, (shared_flag(Flag), current_prolog_flag(Flag, Value)), Flags),
-    setup_call_cleanup(start_listening(Text, In),
-                       guarded(load_stream(Module, File, In)),
-                       stop_listening(In)),
+    note_program(Module, File),
+    retractall(heard(_, _, _)),
+    setup_call_cleanup(assertz(loading), guarded(load_main(Module, File, Text)), retractall(loading)),
     restore_flags(Flags, File),
     (   heard(error, Place, Error)
     ->  message_text(Error, Cause),
@@ -72,29 +71,17 @@ load_program(Module, File, Text, Warnings) :-
     ;   findall(Warning, heard_warning(Warning), Warnings)
     ).
 
-start_listening(Text, In) :-
-    retractall(heard(_, _, _)),
-    assertz(loading),
-    open_string(Text, In).
-
-stop_listening(In) :-
-    retractall(loading),
-    close(In).
-
-load_stream(Module, File, In) :-
-    source_name(Module, File, Source),
-    set_stream(In, file_name(Source)),
+load_main(Module, File, Text) :-
+    atomic_list_concat([File, #, Module], Source),
+    nb_setval(rrl_main_source, Source),
     current_prolog_flag(encoding, Encoding),
     (   style_check(?(discontiguous))
     ->  Style = +(discontiguous)
     ;   Style = -(discontiguous)
     ),
     setup_call_cleanup(( style_check(-(discontiguous)), set_prolog_flag(encoding, utf8) ),
-                       load_files(Module:Source, [stream(In), optimise(true), silent(true)]),
+                       load_text(Module, File, Text, [optimise(true)]),
                        ( style_check(Style), set_prolog_flag(encoding, Encoding) )).
-
-source_name(Module, File, Source) :-
-    atomic_list_concat([File, #, Module], Source).
 
 heard_warning(Warning) :-
     heard(warning, Place, Term),
@@ -115,23 +102,4 @@ restore_flags(Flags, File) :-
     (   Changed = [First|_]
     ->  fault([], "~w: the flag ~w is shared by all programs, and may not be set", [File, First])
     ;   true
-    ).
-
-%!  program_files(+Module, +File, -Files) is det.
-%   Files are those that the program includes or loads, libraries apart.
-
-program_files(Module, File, Files) :-
-    source_name(Module, File, Source),
-    current_prolog_flag(home, Home),
-    findall(Used, uses(Source, Home, [], Used), Files0),
-    sort(Files0, Files).
-
-uses(Source, Home, Seen, File) :-
-    (   source_file_property(Source, includes(Used, _))
-    ;   source_file_property(Used, load_context(_, Source:_, _))
-    ),
-    \+ sub_atom(Used, 0, _, _, Home),
-    \+ memberchk(Used, Seen),
-    (   File = Used
-    ;   uses(Used, Home, [Used|Seen], File)
     ).

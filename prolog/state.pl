@@ -10,6 +10,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/2, member/2]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/3]).
+:- use_module(dependencies, [module_program/2]).
 :- use_module(faults, [fault/3]).
 :- set_prolog_flag(optimise, true).
 
@@ -25,7 +26,7 @@ sorted list in Groups for each fluent, or `unknown` in the middle of a change.
 
 :- dynamic
     fluents/2,                          % World, [Name/Arity] in the order of their facts
-    has_tables/1.                       % World
+    tabled/2.                           % World, Module:Head
 
 %!  declare_fluents(+World, +Indicators) is det.
 %   The states of World are made of these predicates. The first is empty.
@@ -36,11 +37,12 @@ declare_fluents(World, Indicators) :-
     findall(Name/Arity, member(Arity-Name, Keys), Fluents),
     forall(member(Fluent, Fluents), dynamic(World:Fluent)),
     assertz(fluents(World, Fluents)),
-    (   current_predicate(_, World:Head),
-        predicate_property(World:Head, tabled)
-    ->  assertz(has_tables(World))
-    ;   true
-    ),
+    forall(( module_program(Module, World),
+             current_predicate(_, Module:Head),
+             predicate_property(Module:Head, tabled),
+             predicate_property(Module:Head, implementation_module(Module))
+           ),
+           assertz(tabled(World, Module:Head))),
     set_state(World, []).
 
 %!  set_state(+World, +Facts) is det.
@@ -96,13 +98,10 @@ state_label(World, Label) :-
     nb_getval(World, state(Label, _)).
 
 %!  forget_derived(+World) is det.
-%   Clear the answers that World has tabled.
+%   Clear the answers that World, and the modules that it loads, have tabled.
 
 forget_derived(World) :-
-    (   has_tables(World)
-    ->  abolish_module_tables(World)
-    ;   true
-    ).
+    forall(tabled(World, Goal), abolish_table_subgoals(Goal)).
 
 facts_groups(Facts0, World, Fluents, Groups) :-
     sort(Facts0, Facts),

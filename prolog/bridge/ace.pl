@@ -4,8 +4,9 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/2, member/2]).
+:- use_module('../dependencies', [program_files/2]).
 :- use_module('../faults', [fault/3]).
-:- use_module('../source', [load_program/4, program_files/3, program_module/1]).
+:- use_module('../source', [load_program/4, program_module/1]).
 :- use_module(ace_examples, [load_examples/7]).
 :- use_module(ace_modes, [modes/6]).
 :- use_module(ace_settings, [options/4, target/4]).
@@ -30,7 +31,7 @@ read_task(SettingsFile, Settings, BackgroundFile, Background, ExamplesFile, Text
           [Module, Kind, Head, Modes, Options, Rows, Preamble, Files, Notes]) :-
     program_module(Module),
     load_program(Module, BackgroundFile, Background, Warnings),
-    program_files(Module, BackgroundFile, Files),
+    program_files(Module, Files),
     read_terms(SettingsFile, Settings, Module, Terms),
     forall(( member(Term-Line, Terms), \+ callable(Term) ),
            fault(SettingsFile:Line, "~p is not a setting", [Term])),

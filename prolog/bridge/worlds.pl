@@ -19,7 +19,7 @@
 :- use_module('../faults', [fault/3]).
 :- use_module('../guard', [guarded/1, message_text/2]).
 :- use_module('../limits', [shallow/1]).
-:- use_module('../source', [program_files/3]).
+:- use_module('../dependencies', [program_aliases/2, program_files/2]).
 :- use_module('../state', [label_state/2, state_label/2]).
 :- use_module('../world').
 :- use_module(serve, [text_term/2, lines_text/2]).
@@ -37,16 +37,17 @@ whether it is solved, the facts, and then each legal action.
 :- dynamic parameters_label/2.
 
 %!  load(+File, +Text, -Description) is det.
-%   Load a world. Description lists its module, warnings, other files,
+%   Load a world. Description lists its module, warnings, other files and their aliases,
 %   parameters, defaults, and which optional predicates it defines.
 
-load(File, Text, [World, Warnings, Files, Parameters, Defaults, Defined]) :-
+load(File, Text, [World, Warnings, Files, Aliases, Parameters, Defaults, Defined]) :-
     guarded(load_world(File, Text, World, Warnings)),
     (   defines(World, legal(_))
     ->  true
     ;   fault([], "~w: a world must define legal/1", [File])
     ),
-    program_files(World, File, Files),
+    program_files(World, Files),
+    program_aliases(World, Aliases),
     guarded(findall([Name, Value, Help], World:parameter(Name, Value, Help), Parameters)),
     guarded(findall([Setting, Value], World:default(Setting, Value), Defaults)),
     findall(Name, ( member(Head, [ start(_), terminal, solved, optimal_steps(_), expert(_),

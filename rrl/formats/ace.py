@@ -66,7 +66,7 @@ def read_task(path: Path) -> Task:
         options=[tuple(option) for option in options],
         examples=_examples(rows),
         background=background,
-        loaded=loaded,
+        loaded=[path for path, _ in loaded],
         preamble=preamble.text,
         notes=[note.text for note in notes],
     )

@@ -10,7 +10,7 @@ from typing import Any
 from rrl.agents import DEFAULT_LEARNER, LEARNERS, AgentSettings, learner_class
 from rrl.errors import RRLError, unknown
 from rrl.world import World
-from rrl.world.domain import MAX_CHOICES
+from rrl.world.domain import COPIES, MAX_CHOICES
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,8 @@ class Plan:
 
 def fingerprint(world: World) -> str:
     """Return a digest of the world's source, whatever its files are called."""
-    return hashlib.sha256(json.dumps(list(world.domain.sources.values())).encode()).hexdigest()
+    texts = [text for name, text in world.domain.sources.items() if not name.endswith(COPIES)]
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()
 
 
 def _plain(value: Any) -> Any:

@@ -10,11 +10,12 @@ from rrl import engine
 from rrl.engine.terms import Compound, String, Term, show
 from rrl.errors import RRLError, unknown
 from rrl.formats.assignments import read_assignments
-from rrl.formats.files import read_text
+from rrl.formats.files import read_text, read_verbatim
 from rrl.formats.nesting import read_prolog, shallow
 from rrl.world.protocol import Action, State
 
 MAX_CHOICES = 100_000
+COPIES = ".copies"
 
 
 class Domain:
@@ -27,7 +28,7 @@ class Domain:
         """Load the file at `path`, or `text` as if it were that file."""
         text = read_prolog(path) if text is None else text
         path = path.absolute()
-        module, notes, files, parameters, defaults, defined = engine.ask(
+        module, notes, files, aliases, parameters, defaults, defined = engine.ask(
             "worlds:load", str(path), text
         )
         for note in notes:
@@ -40,10 +41,7 @@ class Domain:
         self.parameter_help = {name: _python(help_) for name, _, help_ in parameters}
         self.defaults = {name: _python(value) for name, value in defaults}
         """Settings for learners, from `default/2`."""
-        texts = {path: text} | {Path(file): read_text(Path(file)) for file in files}
-        texts = {Path(os.path.normpath(file)): content for file, content in texts.items()}
-        base = os.path.commonpath([file.parent for file in texts])
-        self.sources = {file.relative_to(base).as_posix(): text for file, text in texts.items()}
+        self.sources = _sources(path, text, files, aliases)
         """The text of its files as loaded, the main one first, by relative path."""
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
@@ -95,6 +93,21 @@ class Domain:
         return float(
             engine.call("worlds:optimal_steps", self.module, state.parameters, state.facts)
         )
+
+
+def _sources(
+    main: Path, text: str, files: list[list[str]], aliases: list[list[str]]
+) -> dict[str, str]:
+    """Lay the files out for a copy that stands alone; see `prolog/dependencies.pl`."""
+    main = Path(os.path.normpath(main))
+    texts = {main: text}
+    for file, use in files:
+        texts.setdefault(Path(file), (read_text if use == "source" else read_verbatim)(Path(file)))
+    if aliases:
+        copies = (f"copy({s}, {show(os.path.relpath(p, main.parent))}).\n" for s, p in aliases)
+        texts[main.with_name(main.name + COPIES)] = "".join(copies)
+    base = os.path.commonpath([file.parent for file in texts])
+    return {file.relative_to(base).as_posix(): text for file, text in texts.items()}
 
 
 def read_reply(reply: str) -> tuple[float, State]:
