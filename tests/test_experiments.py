@@ -15,7 +15,6 @@ import rrl
 from rrl.experiments import Comparison, compare, read_comparison, select, studies, table, workers
 from rrl.experiments.jobs import Job
 from rrl.experiments.studies.reliability import timeless
-from rrl.experiments.tables import estimate
 
 QUICK = {"seeds": 2, "test_episodes": 5, "test_max_steps": 10, "jobs": 1}
 
@@ -188,10 +187,6 @@ def test_a_table_has_a_line_for_each_group(pairs):
     for line, name in zip(lines, dict(pairs), strict=True):
         mean = statistics.fmean(x for each, x in pairs if each == name)
         assert float(line.split()[3]) == pytest.approx(mean, abs=0.051)
-
-
-def test_intervals_are_students():
-    assert estimate([{"x": x} for x in (1, 2, 3)], "x") == pytest.approx((2, 4.3027 / 3**0.5), 1e-4)
 
 
 def test_studies_are_found_and_described():

@@ -66,7 +66,7 @@ def test_a_tree_predicts_models_here_and_in_plain_prolog(task, write_world, tmp_
     found.save(tmp_path / "tree.pl")
     goal = "classify([holds(pear)],class,X), classify([],class,Y), print(X-Y)"
     assert swipl(goal, tmp_path / "tree.pl") == "food-junk"
-    with pytest.raises(RRLError, match="not a saved classifier"):
+    with pytest.raises(RRLError, match="already exists"):
         found.save(tmp_path / "t.kb")
 
 

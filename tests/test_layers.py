@@ -5,7 +5,17 @@ import ast
 import pytest
 from support import PROJECT
 
-LAYERS = ["errors", "seeds", "settings", "engine", "formats", "world", "language", "induction"]
+LAYERS = [
+    "errors",
+    "seeds",
+    "intervals",
+    "settings",
+    "engine",
+    "formats",
+    "world",
+    "language",
+    "induction",
+]
 LAYERS += ["policy", "agents", "runs", "experiments", "cli"]
 MODULES = [
     path

@@ -16,8 +16,8 @@ from support import LAMPS, PROJECT, assert_refused, cli
 import rrl
 from rrl.agents.tg import TGAgent
 from rrl.experiments.studies.reliability import killed_runs, outcome
-from rrl.formats.checkpoint import read_checkpoint, write_checkpoint
-from rrl.runs.store import locked
+from rrl.formats.checkpoint import checkpoint_bytes, read_checkpoint
+from rrl.formats.folders import locked
 
 STORED = sorted((PROJECT / "tests" / "fixtures").glob("runs-format-*/*"))
 PLAN = {"learner": "tg", "episodes": 60, "seed": 3, "min_examples": 20}
@@ -165,7 +165,7 @@ def test_a_second_process_is_refused(run):
 
 
 def test_newer_files_are_refused(lamps, run):
-    write_checkpoint(run / "checkpoint.zip", {"format": 999})
+    (run / "checkpoint.zip").write_bytes(checkpoint_bytes({"format": 999}))
     (run / "run.json").write_text('{"format": 999}')
     with pytest.raises(rrl.RRLError, match=r"checkpoint\.zip: format 999 is from a newer rrl"):
         rrl.train(lamps, out=run, resume=True)
@@ -239,7 +239,7 @@ def test_a_misshapen_checkpoint_gives_a_message(lamps, unbroken, tmp_path, monke
     learned = {"agent": content.pop("agent")}
     key = data.draw(st.sampled_from(list(content)))
     content[key] = spoiled(content[key], data.draw)
-    write_checkpoint(tmp_path / "checkpoint.zip", content | learned)
+    (tmp_path / "checkpoint.zip").write_bytes(checkpoint_bytes(content | learned))
     try:
         resumed = rrl.train(lamps, out=tmp_path, resume=True, episodes=61)
     except rrl.RRLError as error:

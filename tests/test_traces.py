@@ -52,7 +52,7 @@ def load(tmp_path, blocks):
 def test_episodes_come_back_as_they_were_played(worlds, number, seed):
     path, world = worlds[0] / "round.trace", worlds[1][number]
     played = record(world, episodes=2, seed=seed, random_moves=1, max_steps=15)
-    save_traces(path, world, played, "it's a test.\nend_of_trace.")
+    save_traces(path, world, played, "it's a test.\nend_of_trace.", overwrite=True)
     assert load_traces(path, world) == played
     assert read_trace(path).source == "it's a test.\nend_of_trace."
 

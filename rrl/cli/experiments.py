@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from rrl.cli.options import Parameters, SettingValues, progress_bar
+from rrl.cli.options import Overwrite, Parameters, SettingValues, progress_bar
 from rrl.formats.assignments import read_assignments
 
 Jobs = Annotated[int | None, typer.Option(min=1, help="Processes. [default: one for each core]")]
@@ -57,6 +57,7 @@ def compare(
     out: Annotated[Path | None, typer.Option(help="Its folder. [default: results/WORLD]")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train learners x settings x seeds on all cores. Run again, it does only what is missing."""
     from rrl import experiments
@@ -83,7 +84,7 @@ def compare(
     out = out or Path("results", Path(world).stem)
     with _counting() as on_job:
         result = experiments.compare(
-            **options, out=out, jobs=jobs, scheduler=scheduler, on_job=on_job
+            **options, out=out, overwrite=overwrite, jobs=jobs, scheduler=scheduler, on_job=on_job
         )
     print(result)
     print(f"\nSaved in {out / 'results.csv'}. For a page: rrl report {out}", file=sys.stderr)
@@ -99,12 +100,13 @@ def report(
     title: Annotated[str | None, typer.Option(help="Its heading.")] = None,
     test_on: TestOn = None,
     test_episodes: Annotated[int, typer.Option(help="Episodes for each score of a run.")] = 30,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write one self-contained HTML page, and its figures as SVG and PNG."""
     from rrl import experiments
 
     options: Any = {"test_on": _lists(test_on), "test_episodes": test_episodes}
-    print(experiments.report(folder, out=out, title=title, **options))
+    print(experiments.report(folder, out=out, title=title, overwrite=overwrite, **options))
 
 
 def reproduce(
@@ -113,6 +115,7 @@ def reproduce(
     out: Annotated[Path | None, typer.Option(help="Its folder. [default: results/NAME]")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Run one of the experiments behind the docs, and print its findings."""
     from rrl.experiments import studies
@@ -124,7 +127,13 @@ def reproduce(
     out = out or Path("results", name)
     with _counting() as on_job:
         text = studies.reproduce(
-            name, full=full, out=out, jobs=jobs, scheduler=scheduler, on_job=on_job
+            name,
+            full=full,
+            out=out,
+            overwrite=overwrite,
+            jobs=jobs,
+            scheduler=scheduler,
+            on_job=on_job,
         )
     print(text)
     print(f"\nSaved in {out}", file=sys.stderr)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rrl.cli.options import AsJson, Seed, SettingValues
+from rrl.cli.options import AsJson, Overwrite, Seed, SettingValues
 from rrl.errors import RRLError
 from rrl.formats.assignments import read_assignments
 
@@ -25,6 +25,7 @@ def induce(
     setting: SettingValues = None,
     seed: Seed = 0,
     as_json: AsJson = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Learn a logical decision tree from ACE's files, with TILDE."""
     from rrl.induction.induce import induce
@@ -34,7 +35,7 @@ def induce(
         raise RRLError(f"{name} is not a setting of TILDE; see `rrl induce --help`")
     classifier = induce(file, folds=folds, seed=seed, **settings)
     if out:
-        classifier.save(out)
+        classifier.save(out, overwrite=overwrite)
     data, lines = classifier.to_data(), [str(classifier)]
     if predict:
         data["predictions"], score = classifier.test(predict)

@@ -24,6 +24,7 @@ SettingValues = Annotated[
     typer.Option("--set", "-s", metavar="NAME=VALUE", help="Change a setting of the learner."),
 ]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is there already.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

@@ -10,13 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import rrl
-from rrl.cli.options import Parameters, Seed, WorldName, progress_bar
+from rrl.cli.options import Overwrite, Parameters, Seed, WorldName, progress_bar
 from rrl.formats.assignments import read_assignments
 
 if TYPE_CHECKING:
     from rrl.policy import Episode
-
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file in --out.")]
 
 
 def record(
@@ -99,6 +97,7 @@ def watch(
         str | None, typer.Option(metavar="FILE", help="The world, if a trace's is not built in.")
     ] = None,
     seed: Seed = 0,
+    overwrite: Overwrite = False,
 ) -> None:
     """Show a policy or a trace, in the terminal or as a GIF."""
     from rrl.runs import watching
@@ -108,7 +107,7 @@ def watch(
     stage, played = load_episodes(
         source, parameters, world=world, episodes=episodes, max_steps=max_steps, seed=seed
     )
-    watching.watch(stage, played, gif=gif, delay=delay)
+    watching.watch(stage, played, gif=gif, delay=delay, overwrite=overwrite)
     if gif:
         _report(played, gif)
 

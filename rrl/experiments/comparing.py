@@ -15,10 +15,11 @@ from rrl.errors import RRLError, unknown
 from rrl.experiments import workers
 from rrl.experiments.comparison import Comparison
 from rrl.experiments.jobs import Job, Measure, Row, label
-from rrl.formats.records import read_record, write_record
+from rrl.formats.files import PathLike, write_atomically
+from rrl.formats.folders import commit, locked
+from rrl.formats.records import read_record, record_text
 from rrl.runs.plan import Plan
-from rrl.runs.store import locked
-from rrl.runs.train import PathLike, guidance
+from rrl.runs.train import guidance
 from rrl.world import PrologWorld, World, load_world
 
 MAX_JOBS = 100_000
@@ -36,6 +37,7 @@ def compare(
     test_max_steps: int | None = None,
     measure: Measure | None = None,
     out: PathLike | None = None,
+    overwrite: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     on_job: Callable[[int, int], object] = lambda done, total: None,
@@ -59,6 +61,7 @@ def compare(
         test_episodes, test_max_steps: as for `evaluate`. Each seed has test starts of its own.
         measure: a function of a policy and a test world, that gives more columns.
         out: a folder for `results.csv`. A job whose result is already there is not done again.
+        overwrite: replace a `results.csv` that is not an earlier comparison's, as it was written.
         jobs: processes to use; by default one for each core.
         scheduler: the address of a Dask scheduler, to do the jobs on its cluster.
         on_job: told how many jobs are done, out of how many.
@@ -93,10 +96,12 @@ def compare(
             planned.append((row | {"seed": seed}, job))
     folder = None if out is None else Path(out)
     with locked(folder) if folder else contextlib.nullcontext():
+        if folder:
+            Comparison.claim(folder, overwrite=overwrite)
         results = _results([job for _, job in planned], folder, jobs, scheduler, on_job)
         comparison = _collected(world, [row for row, _ in planned], results)
         if folder:
-            comparison.save(folder)
+            commit(folder, comparison.files())
     return comparison
 
 
@@ -165,7 +170,7 @@ def _results(
     total = len(done) + len(pending)
     for key, result in workers.results(pending, jobs, scheduler):
         if folder and "error" not in result:
-            write_record(folder / "jobs" / f"{key}.json", result, indent=None)
+            write_atomically(folder / "jobs" / f"{key}.json", record_text(result, indent=None))
         done[key] = result
         on_job(len(done), total)
     return [done[key] for key in keys]

@@ -1,5 +1,6 @@
 """The results of a comparison, and the folder that keeps them."""
 
+import contextlib
 import csv
 import io
 import os
@@ -7,10 +8,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from rrl.errors import RRLError
 from rrl.experiments.jobs import Row
 from rrl.experiments.tables import cells, markdown, select
-from rrl.formats.files import write_atomically
-from rrl.formats.records import expecting_fields, read_record, write_record
+from rrl.formats.files import claim, read_verbatim
+from rrl.formats.folders import Files
+from rrl.formats.records import expecting_fields, read_record, record_text
 
 RECORD, RESULTS = "comparison.json", "results.csv"
 
@@ -60,12 +63,21 @@ class Comparison:
     def _repr_markdown_(self) -> str:
         return str(self)
 
-    def save(self, folder: Path) -> None:
-        write_record(folder / RECORD, asdict(self), indent=None)
+    def files(self) -> Files:
         names, text = _columns(self.rows), io.StringIO()
         lines: list[list[Any]] = [names, *([row.get(name) for name in names] for row in self.rows)]
         csv.writer(text).writerows(map(_inert, line) for line in lines)
-        write_atomically(folder / RESULTS, text.getvalue())
+        return {RECORD: record_text(asdict(self), indent=None), RESULTS: text.getvalue()}
+
+    @classmethod
+    def claim(cls, folder: Path, *, overwrite: bool) -> None:
+        """An earlier comparison's files may be replaced, unless edited: `jobs` has its results."""
+        earlier: Files = {}
+        with contextlib.suppress(RRLError):
+            earlier = cls.load(folder).files()
+        for path in (folder / RECORD, folder / RESULTS):
+            ours = path.is_file() and read_verbatim(path) == earlier.get(path.name)
+            claim(path, overwrite=overwrite or ours)
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> "Comparison":

@@ -73,7 +73,7 @@ def read_comparison(path: str | os.PathLike[str]) -> dict[str, Any]:
 def keywords(options: dict[str, Any]) -> dict[str, Any]:
     """Merge the tables `parameters` and `settings` into the other keywords."""
     merged = {n: v for n, v in options.items() if n not in ("parameters", "settings")}
-    reserved = {*_KEYS, "measure", "out", "jobs", "scheduler", "on_job"}
+    reserved = {*_KEYS, "measure", "out", "overwrite", "jobs", "scheduler", "on_job"}
     for name, value in [
         *options.get("parameters", {}).items(),
         *options.get("settings", {}).items(),

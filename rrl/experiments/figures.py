@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rrl.experiments.jobs import Row
-from rrl.experiments.tables import Names, estimate, groups, listed
-from rrl.formats.files import write_atomically
+from rrl.experiments.tables import COSTS, Names, estimate, groups, listed
+from rrl.formats.files import write_outputs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,7 +28,6 @@ _TITLES = {
     "solved": "share solved",
     "size": "rules, leaves or entries",
 }
-_COSTS = "episodes", "steps", "seconds", "cpu_seconds"
 _STYLE: Any = {"text.parse_math": False, "svg.hashsalt": "rrl", "svg.fonttype": "none"}
 
 
@@ -83,18 +82,18 @@ def caption(names: Names, values: Sequence[Any]) -> str:
 
 
 def _draw(axes: "Axes", rows: list[Row], x: str, y: str, number: int) -> Any:
-    along = "at" if x in _COSTS and "at" in rows[0] else x
-    points = []
+    along = "at" if x in COSTS and "at" in rows[0] else x
+    points: list[tuple[Any, ...]] = []
     for (place,), group in groups(rows, along).items():
         if place is not None and (found := estimate(group, y)):
-            mean = estimate(group, x) if x in _COSTS else None
+            mean = estimate(group, x) if x in COSTS else None
             points.append((mean[0] if mean else place, *found))
     if any(isinstance(point[0], str) for point in points):
-        points = [(str(place), mean, half) for place, mean, half in points]
+        points = [(str(place), *rest) for place, *rest in points]
     else:
         points.sort()
     xs, color = [point[0] for point in points], f"C{number}"
-    low, high = ([mean + sign * half for _, mean, half in points] for sign in (-1, 1))
+    low, high = ([point[end] for point in points] for end in (2, 3))
     axes.fill_between(xs, low, high, color=color, alpha=0.18, linewidth=0 if xs[1:] else 6)
     marker = "os^Dv<>"[number % 7] if len(points) <= 25 else ""
     return axes.plot(xs, [point[1] for point in points], color=color, marker=marker, ms=3.5)[0]
@@ -130,7 +129,10 @@ def rendered(figure: "Figure", kind: str) -> bytes:
     return buffer.getvalue()
 
 
-def save_figure(figure: "Figure", stem: str | os.PathLike[str]) -> None:
+def figure_files(figure: "Figure", stem: str | os.PathLike[str]) -> dict[Path, bytes]:
+    return {Path(f"{stem}.{kind}"): rendered(figure, kind) for kind in ("svg", "png")}
+
+
+def save_figure(figure: "Figure", stem: str | os.PathLike[str], *, overwrite: bool = False) -> None:
     """Write `STEM.svg` and `STEM.png`."""
-    for kind in ("svg", "png"):
-        write_atomically(Path(f"{stem}.{kind}"), rendered(figure, kind))
+    write_outputs(figure_files(figure, stem), overwrite=overwrite)

@@ -12,13 +12,12 @@ from typing import Any
 from rrl.errors import RRLError
 from rrl.experiments import pages
 from rrl.experiments.comparison import RECORD, Comparison
-from rrl.experiments.figures import caption, curves, rendered, save_figure
+from rrl.experiments.figures import caption, curves, figure_files, rendered
 from rrl.experiments.jobs import Row, shown, windows
 from rrl.experiments.tables import cells, groups, select
-from rrl.formats.files import read_text, write_atomically
+from rrl.formats.files import LEDGER, PathLike, read_text, write_outputs
 from rrl.formats.records import expecting_fields
 from rrl.policy import Policy, evaluate, folder, load_policy
-from rrl.runs.train import PathLike
 from rrl.runs.training import Point
 from rrl.world import World
 
@@ -32,16 +31,18 @@ def report(
     title: str | None = None,
     test_on: Mapping[str, Sequence[Any]] | None = None,
     test_episodes: int = 30,
+    overwrite: bool = False,
 ) -> Path:
     """Write a page on the run or comparison in a folder, and return its path.
 
     The page, by default `report.html` there, needs no other file. Its figures are also saved as
     SVG and PNG in `NAME-figures` beside it. A run's policy is played under each value in `test_on`;
     by default the world's first whole-number parameter is taken at 1, 1.5 and 2 times its value.
+    Without `overwrite`, it replaces only an earlier report's files, and those only if unedited.
     """
     path = Path(path)
     out = Path(out or path / "report.html")
-    plots = _Plots(out.with_name(f"{out.stem}-figures"))
+    plots = _Plots(out.with_name(f"{out.stem}-figures"), {})
     if (path / RECORD).is_file():
         if test_on:
             raise RRLError("a comparison has been scored already: give test_on to compare")
@@ -54,23 +55,25 @@ def report(
         parts = _run(path, policy, test_on, test_episodes, plots)
     else:
         raise RRLError(f"{path} holds no run ({folder.RECORD}) and no comparison ({RECORD})")
-    write_atomically(out, pages.page(title or default, parts))
+    files = plots.files | {out: pages.page(title or default, parts).encode()}
+    write_outputs(files, overwrite=overwrite, ledger=plots.folder / LEDGER)
     return out
 
 
 @dataclass(frozen=True)
 class _Plots:
     folder: Path
+    files: dict[Path, bytes]
 
     def __call__(
         self, rows: list[Row], y: str, xs: Sequence[str], by: Sequence[str], title: str = ""
     ) -> str:
-        """Plot `y` against each of `xs`, and save the figures."""
+        """Plot `y` against each of `xs`, and keep the figures."""
         images = []
         for x in xs if rows else ():
             figure = curves(rows, y, x=x, by=by, title=title)
             name = re.sub(r"\W+", "-", f"{y} by {x} {title}").strip("-")
-            save_figure(figure, self.folder / name[:100])
+            self.files.update(figure_files(figure, self.folder / name[:100]))
             images.append(pages.image(rendered(figure, "svg"), f"{y} against {x} {title}"))
         return pages.plots(images)
 

@@ -3,12 +3,24 @@
 import re
 import statistics
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from rrl.experiments.jobs import Row
-from rrl.policy.evaluation import confidence_interval
+from rrl.intervals import score_interval, student_interval
 
 Names: TypeAlias = str | Sequence[str]
+
+COSTS = "episodes", "steps", "seconds", "cpu_seconds"
+_AMOUNTS = *COSTS, "size", "mean_steps", "training_length"
+"""Columns with no ceiling. Any other is taken for a score."""
+
+
+class Estimate(NamedTuple):
+    """A mean, and its 95% interval. For one value, all three are that value."""
+
+    mean: float
+    low: float
+    high: float
 
 
 def select(rows: Iterable[Row], **wanted: Any) -> list[Row]:
@@ -24,13 +36,12 @@ def groups(rows: Iterable[Row], by: Names) -> dict[tuple[Any, ...], list[Row]]:
     return found
 
 
-def estimate(rows: Iterable[Row], column: str) -> tuple[float, float] | None:
-    """Return a column's mean, and half the width of its 95% interval (0 for one row)."""
+def estimate(rows: Iterable[Row], column: str) -> Estimate | None:
     values = [row[column] for row in rows if row.get(column) is not None]
-    if not values:
-        return None
-    low, high = confidence_interval(values) or (0, 0)
-    return statistics.fmean(values), (high - low) / 2
+    if len(values) < 2:
+        return Estimate(*values * 3) if values else None
+    interval = student_interval(values) if column in _AMOUNTS else score_interval(values)
+    return Estimate(statistics.fmean(values), *interval or ())
 
 
 def table(rows: Sequence[Row], values: Names, *, by: Names, across: Names = ()) -> str:
@@ -39,11 +50,11 @@ def table(rows: Sequence[Row], values: Names, *, by: Names, across: Names = ()) 
     It has a line for each combination of `by`, and a column for each of `across` and `values`.
     A cell's rows should differ only in their seed.
 
-    >>> rows = [{"goal": "on", "at": n, "solved": n / 100 + d} for n in (10, 50) for d in (0, 0.01)]
+    >>> rows = [{"goal": "on", "at": n, "solved": i < n} for n in (9, 10) for i in range(10)]
     >>> print(table(rows, "solved", by="goal", across="at"))
-    | goal | at 10 | at 50 |
+    | goal | at 9 | at 10 |
     |---|---|---|
-    | on | 0.105 ± 0.064 | 0.505 ± 0.064 |
+    | on | 0.900 (0.555 to 0.997) | 1.000 (0.692 to 1.000) |
     """
     return markdown(*cells(rows, values, by=by, across=across))
 
@@ -81,9 +92,10 @@ def listed(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def _shown(found: tuple[float, float] | None) -> str:
+def _shown(found: Estimate | None) -> str:
     if found is None:
         return ""
-    mean, half = found
-    digits = next((n for n, bound in ((3, 1.0005), (2, 10), (1, 100)) if abs(mean) < bound), 0)
-    return f"{mean:,.{digits}f}" + (f" ± {half:,.{digits}f}" if half else "")
+    size = abs(found.mean)
+    digits = next((n for n, bound in ((3, 1.0005), (2, 10), (1, 100)) if size < bound), 0)
+    mean, low, high = (f"{value:,.{digits}f}" for value in found)
+    return mean if found.low == found.high else f"{mean} ({low} to {high})"

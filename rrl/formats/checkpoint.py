@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from rrl.errors import RRLError
-from rrl.formats.files import write_atomically
 
 MAX_BYTES = 8 * 2**30
 
@@ -22,7 +21,7 @@ def as_stored(value: Any) -> Any:
     return json.loads(json.dumps(value))
 
 
-def write_checkpoint(path: Path, data: dict[str, Any]) -> None:
+def checkpoint_bytes(data: dict[str, Any]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
 
@@ -35,7 +34,7 @@ def write_checkpoint(path: Path, data: dict[str, Any]) -> None:
             return {"$array": number}
 
         archive.writestr("data.json", json.dumps(data, default=stored))
-    write_atomically(path, buffer.getvalue())
+    return buffer.getvalue()
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from rrl.errors import RRLError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 64 * 2**20
+LEDGER = ".rrl-written"
 OVERWRITE = "or ask to overwrite it (--overwrite, or overwrite=True)"
 
 

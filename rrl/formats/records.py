@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rrl.errors import RRLError
-from rrl.formats.files import read_text, write_atomically
+from rrl.formats.files import read_text
 
 FORMAT = 1
 _MISSHAPEN = (
@@ -16,9 +16,8 @@ _MISSHAPEN = (
 )
 
 
-def write_record(path: Path, record: dict[str, Any], *, indent: int | None = 2) -> None:
-    text = json.dumps({"format": FORMAT} | record, indent=indent, ensure_ascii=False)
-    write_atomically(path, text + "\n")
+def record_text(record: dict[str, Any], *, indent: int | None = 2) -> str:
+    return json.dumps({"format": FORMAT} | record, indent=indent, ensure_ascii=False) + "\n"
 
 
 def read_record(path: Path) -> dict[str, Any]:

@@ -56,20 +56,6 @@ class Trace:
     world_line: int = 0
 
 
-def claim_trace(path: Path, *, overwrite: bool) -> None:
-    """Make sure, before any play, that a trace can go here and that nothing is lost by it."""
-    if path.exists() and not path.is_file():
-        raise RRLError(f"{path} is not an ordinary file, and a trace needs one")
-    if not path.exists():
-        write_atomically(path, "")
-        path.unlink()
-    elif path.stat().st_size and not overwrite:
-        raise RRLError(
-            f"{path} already exists; choose another name, or ask to overwrite it "
-            "(--overwrite, or overwrite=True)"
-        )
-
-
 def write_trace(path: Path, trace: Trace) -> None:
     lines = [
         "% A trace for rrl: episode(Parameters, Facts), then step(Action, Reward, Changes).",

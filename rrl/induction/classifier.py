@@ -11,17 +11,15 @@ from typing import Any, NamedTuple
 
 from rrl.errors import RRLError
 from rrl.formats.ace import UNKNOWN, Example, Task
-from rrl.formats.files import write_atomically
+from rrl.formats.files import write_outputs
 from rrl.induction.criteria import majority
 from rrl.induction.tree import Tree, short, unified
 from rrl.language import Literal, Program, Test
 from rrl.world import State
 
-_HEADER = """\
+_PROGRAM = """\
 :- encoding(utf8).
 % A tree learned by rrl induce.
-"""
-_PROGRAM = """\
 %
 {picture}
 
@@ -105,13 +103,9 @@ class Classifier:
         found = score(self.task, examples, values) if known else None
         return dict(zip(names, values, strict=True)), found
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a program for plain SWI-Prolog. It replaces no file but an earlier one of these."""
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write a program for plain SWI-Prolog."""
         file, task = Path(path), self.task
-        if file.is_file() and file.stat().st_size:
-            with file.open("rb") as old:
-                if old.read(len(_HEADER)) != _HEADER.encode():
-                    raise RRLError(f"{file} exists, and is not a saved classifier; choose another")
         program = _PROGRAM.format(
             picture=textwrap.indent(self.picture(), "%   "),
             head=self.tree.roots[0].head.text(lambda _: "Key"),
@@ -121,7 +115,7 @@ class Classifier:
         )
         if task.loaded and file.resolve().parent != Path(task.background[0]).resolve().parent:
             raise RRLError(f"the background loads {task.loaded[0]}, so save beside the .bg file")
-        write_atomically(file, _HEADER + program)
+        write_outputs({file: program}, overwrite=overwrite)
 
 
 def as_state(example: Example) -> State:

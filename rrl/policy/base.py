@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from rrl.errors import RRLError
+from rrl.formats.folders import commit, locked
 from rrl.induction.diagrams import Box, dot, svg
 from rrl.language import Program
 from rrl.policy import folder
@@ -35,6 +36,11 @@ class Policy(ABC):
     @abstractmethod
     def size(self) -> int:
         """The number of rules, leaves or table entries that choose its actions."""
+
+    @property
+    @abstractmethod
+    def is_blank(self) -> bool:
+        """Whether nothing has been learned."""
 
     @abstractmethod
     def to_data(self) -> dict[str, Any]:
@@ -72,9 +78,10 @@ class Policy(ABC):
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write a run folder, whose `policy.pl` needs only SWI-Prolog."""
-        folder.claim(Path(path), overwrite=overwrite)
-        folder.write_world(Path(path), self.world)
-        folder.write_policy(Path(path), self)
+        with locked(out := Path(path)):
+            folder.claim(out, overwrite=overwrite)
+            files = folder.world_files(self.world) | folder.policy_files(self)
+            commit(out, files | {folder.CHECKPOINT: None, folder.CURVE: None})
 
     def diagram(self) -> list[Box]:
         """Return the policy as boxes and arrows. One that has none is shown as its text."""

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
 from rrl.errors import RRLError
+from rrl.intervals import score_interval
 from rrl.policy.episodes import transitions
 from rrl.seeds import derived_seed
 from rrl.world import Action, State, World
@@ -23,7 +24,7 @@ class Evaluation:
     mean_return: float
     """The mean sum of rewards, undiscounted."""
     return_interval: tuple[float, float] | None
-    """A 95% confidence interval for that mean, by Student's t; none for one episode."""
+    """A 95% confidence interval for that mean; none for one episode."""
     mean_steps: float
     stopped: int
     """Episodes cut off at the step limit."""
@@ -37,7 +38,7 @@ class Evaluation:
 
     def __str__(self) -> str:
         interval = self.return_interval
-        spread = f" (95%: {interval[0]:.6g} to {interval[1]:.6g})" if interval else ""
+        spread = f" (95%: {interval[0]:.4g} to {interval[1]:.4g})" if interval else ""
         lines = {
             "episodes": f"{self.episodes} ({self.stopped} stopped at the step limit)",
             "mean return": f"{self.mean_return:.6g}{spread}",
@@ -85,21 +86,9 @@ def evaluate(
     return Evaluation(
         episodes=episodes,
         mean_return=statistics.fmean(returns),
-        return_interval=confidence_interval(returns),
+        return_interval=score_interval(returns),
         mean_steps=statistics.fmean(lengths),
         stopped=stopped,
         solved=solved / episodes if domain.defines & {"solved", "terminal"} else None,
         optimal=optimal / episodes if "optimal_steps" in domain.defines else None,
     )
-
-
-def confidence_interval(values: list[float]) -> tuple[float, float] | None:
-    """Return the 95% interval for the mean of a sample."""
-    if len(values) < 2:
-        return None
-    mean, half = statistics.fmean(values), statistics.stdev(values) / len(values) ** 0.5
-    if half:
-        from scipy.special import stdtrit  # slow to import
-
-        half *= float(stdtrit(len(values) - 1, 0.975))
-    return mean - half, mean + half

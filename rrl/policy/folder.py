@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from rrl import engine
 from rrl.engine.terms import show
 from rrl.errors import RRLError
-from rrl.formats.files import read_text, write_atomically
-from rrl.formats.records import write_record
+from rrl.formats.files import OVERWRITE, read_text
+from rrl.formats.folders import Files
+from rrl.formats.records import record_text
 from rrl.world import World
 
 if TYPE_CHECKING:
@@ -50,35 +51,28 @@ def holds_run(folder: Path) -> bool:
 
 
 def claim(folder: Path, *, overwrite: bool) -> None:
-    """Make sure that a new run may go here, and that it will not mix with an old one."""
-    if folder.exists() and not folder.is_dir():
-        raise RRLError(f"{folder} is a file, and a run needs a folder")
+    """Make sure that a new run may go here."""
     if holds_run(folder) and not overwrite:
-        raise RRLError(
-            f"{folder} already holds a run; choose another folder, or ask to overwrite it "
-            "(--overwrite, or overwrite=True)"
-        )
-    for name in (CHECKPOINT, CURVE):
-        (folder / name).unlink(missing_ok=True)
+        raise RRLError(f"{folder} already holds a run; choose another folder, {OVERWRITE}")
 
 
-def write_world(folder: Path, world: World) -> None:
-    for name, text in world.domain.sources.items():
-        write_atomically(folder / WORLD / name, text)
-    for path in sorted(engine.PROLOG_FOLDER.glob("*.pl")):
-        write_atomically(folder / RUNTIME / path.name, read_text(path))
+def world_files(world: World) -> Files:
+    files: Files = {f"{WORLD}/{name}": text for name, text in world.domain.sources.items()}
+    runtime = sorted(engine.PROLOG_FOLDER.glob("*.pl"))
+    return files | {f"{RUNTIME}/{path.name}": read_text(path) for path in runtime}
 
 
-def write_policy(folder: Path, policy: "Policy") -> None:
+def policy_files(policy: "Policy") -> Files:
     world, domain = policy.world, policy.world.domain
     main = f"{WORLD}/{next(iter(domain.sources))}"
-    program = _PROGRAM.format(
-        picture=textwrap.indent(str(policy), "%   ", lambda _: True),
-        world=show(main),
-        parameters=domain.parameters_text(world.parameters, drawn=True),
-        clauses=policy.clauses(),
-    )
-    write_atomically(folder / PROGRAM, program)
-    write_record(folder / DATA, {"kind": policy.kind} | policy.to_data(), indent=None)
     place = {"world": main, "parameters": domain.changed(world.parameters)}
-    write_record(folder / RECORD, policy.record | place)
+    return {
+        PROGRAM: _PROGRAM.format(
+            picture=textwrap.indent(str(policy), "%   ", lambda _: True),
+            world=show(main),
+            parameters=domain.parameters_text(world.parameters, drawn=True),
+            clauses=policy.clauses(),
+        ),
+        DATA: record_text({"kind": policy.kind} | policy.to_data(), indent=None),
+        RECORD: record_text(policy.record | place),
+    }

@@ -60,6 +60,10 @@ class LinearPolicy(Policy):
     def size(self) -> int:
         return sum(1 for _ in self.tree.leaves())
 
+    @property
+    def is_blank(self) -> bool:
+        return not any(any(leaf.value) for leaf in self.tree.leaves())
+
     def clauses(self) -> str:
         tree = self._scores.clauses("tree_value" if self.foresight else "q_value", Score.goals)
         tree = "\n".join(_stacked(line, _GOALS) for line in tree.split("\n"))

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from rrl.errors import RRLError
+from rrl.formats.folders import finish_commit
 from rrl.formats.records import expecting_fields, read_record
 from rrl.policy.base import Policy
 from rrl.policy.folder import DATA, RECORD
@@ -27,6 +28,7 @@ def load_policy(path: str | os.PathLike[str]) -> Policy:
     A run folder is a program, as a Python script is: load only those that you trust.
     """
     folder = Path(path)
+    finish_commit(folder)
     if not (folder / RECORD).is_file():
         raise RRLError(f"{folder} is not a run folder: it has no {RECORD}")
     record = read_record(folder / RECORD)

@@ -51,6 +51,10 @@ class PTreePolicy(Policy):
     def size(self) -> int:
         return sum(1 for _ in self.p_tree.leaves())
 
+    @property
+    def is_blank(self) -> bool:
+        return self.q.is_blank
+
     def clauses(self) -> str:
         p_value = self.p_tree.clauses("p_value", lambda counts: unified(_chance(counts)))
         return f"{p_value}\n{self.q.clauses()}"

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from rrl.errors import RRLError
-from rrl.formats.traces import claim_trace
+from rrl.formats.files import claim
 from rrl.policy.episodes import Actor, Episode, play
 from rrl.policy.evaluation import MAX_STEPS, Acts
 from rrl.policy.traces import save_traces
@@ -40,7 +40,7 @@ def record(
         raise RRLError(f"the chance of a random move must be from 0 to 1, not {random_moves}")
     player = None if random_moves == 1 else _expert(world) if policy is None else policy.act
     if out is not None:
-        claim_trace(Path(out), overwrite=overwrite)
+        claim(Path(out), overwrite=overwrite)
     rng = np.random.default_rng(derived_seed(seed, "random moves"))
 
     def act(state: State) -> Action:
@@ -54,7 +54,7 @@ def record(
         on_episode()
     if out is not None:
         noise = f", with {100 * random_moves:g}% of moves at random" if random_moves else ""
-        save_traces(out, world, played, f"{_described(policy)}{noise}; seed {seed}")
+        save_traces(out, world, played, f"{_described(policy)}{noise}; seed {seed}", overwrite=True)
     return played
 
 

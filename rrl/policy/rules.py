@@ -35,6 +35,10 @@ class RulePolicy(Policy):
     def size(self) -> int:
         return len(self.rules)
 
+    @property
+    def is_blank(self) -> bool:
+        return not self.rules
+
     def clauses(self) -> str:
         return f"{rule_clauses(self.rules)}\n{self.q_tree.clauses()}"
 

@@ -55,6 +55,10 @@ class TablePolicy(Policy):
     def size(self) -> int:
         return sum(map(len, self.table.values()))
 
+    @property
+    def is_blank(self) -> bool:
+        return not any(any(row.values()) for row in self.table.values())
+
     def clauses(self) -> str:
         def values(row: Mapping[Action, float]) -> str:
             return ", ".join(f"q({action},{show(value)})" for action, value in row.items())

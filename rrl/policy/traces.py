@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rrl import engine
 from rrl.errors import PrologError, RRLError
+from rrl.formats.files import claim
 from rrl.formats.traces import Step, Trace, TracedEpisode, at_line, read_trace, write_trace
 from rrl.induction.tree import Leaf, Tree
 from rrl.language import Bias, Program
@@ -18,9 +19,15 @@ SHIPPED = engine.PROLOG_FOLDER.parent / "traces"
 
 
 def save_traces(
-    path: str | os.PathLike[str], world: World, episodes: Iterable[Episode], source: str
+    path: str | os.PathLike[str],
+    world: World,
+    episodes: Iterable[Episode],
+    source: str,
+    *,
+    overwrite: bool = False,
 ) -> None:
     """Write episodes of a world to a trace file. `source` says what produced them."""
+    claim(Path(path), overwrite=overwrite)
     write_trace(Path(path), Trace(world.domain.name, source, list(map(_traced, episodes))))
 
 

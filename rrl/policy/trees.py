@@ -27,6 +27,10 @@ class TreePolicy(Policy):
     def size(self) -> int:
         return sum(1 for _ in self.q_tree.leaves())
 
+    @property
+    def is_blank(self) -> bool:
+        return not any(leaf.value for leaf in self.q_tree.leaves())
+
     def clauses(self) -> str:
         return self.q_tree.clauses()
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from rrl.errors import RRLError
+from rrl.formats.files import claim
 from rrl.formats.keyboard import keyboard
 from rrl.formats.pictures import Frame, Picture, extent
-from rrl.formats.traces import claim_trace
 from rrl.policy import Episode, Transition
 from rrl.policy.traces import save_traces
 from rrl.runs.watching import Screen, last_move, outcome, status
@@ -35,7 +35,7 @@ def play_at_keyboard(
     """
     if episodes is not None and episodes < 1:
         raise RRLError("there must be at least one episode")
-    claim_trace(Path(out), overwrite=overwrite)
+    claim(Path(out), overwrite=overwrite)
     played: list[Episode] = []
     with suppress(KeyboardInterrupt, EOFError), keyboard() as presses:
         player = _Player(world, presses)
@@ -46,7 +46,9 @@ def play_at_keyboard(
             finally:
                 if episode.transitions:
                     played.append(episode)
-                    save_traces(out, world, played, f"keys pressed in rrl play; seed {seed}")
+                    save_traces(
+                        out, world, played, f"keys pressed in rrl play; seed {seed}", overwrite=True
+                    )
             if number == episodes:
                 player.show()
                 break

@@ -3,16 +3,13 @@
 import csv
 import io
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from rrl.errors import RRLError
-from rrl.formats.checkpoint import as_stored, read_checkpoint, write_checkpoint
-from rrl.formats.files import write_atomically
+from rrl.formats.checkpoint import as_stored, checkpoint_bytes, read_checkpoint
+from rrl.formats.folders import commit, finish_commit
 from rrl.formats.records import FORMAT, check_format, expecting_fields
 from rrl.language import Bias
 from rrl.policy import Episode, Policy, folder
@@ -21,61 +18,50 @@ from rrl.runs.training import Point, Training
 from rrl.world import World
 
 
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Make a folder, and keep other processes out. The system frees the lock if this one dies."""
-    if path.exists() and not path.is_dir():
-        raise RRLError(f"{path} is a file, and a folder is needed")
-    lock = FileLock(path / ".lock", blocking=False)
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise RRLError(f"{path} is in use: another process is training there") from None
-    except OSError as error:
-        raise RRLError(f"{path}: cannot write in this folder: {error.strerror}") from error
-    try:
-        yield
-    finally:
-        lock.release()
-
-
 class Store:
     def __init__(self, path: Path, interval: float = 0) -> None:
+        finish_commit(path)
         self.path = path
         self._checkpoint = path / folder.CHECKPOINT
         self._interval = interval
         self._due = time.monotonic() + interval
+        self._has_world = False
+        self.holds_other_run = False
+        """If so, that one stays until this one has learned something."""
 
     def has_checkpoint(self) -> bool:
         return self._checkpoint.exists()
 
     def begin(self, training: Training, *, overwrite: bool) -> None:
-        """The checkpoint comes first: with it, a resumed run writes whatever is missing."""
         folder.claim(self.path, overwrite=overwrite)
-        self.save_checkpoint(training)
-        folder.write_world(self.path, training.world)
-        self.save_policy(training, training.policy())
+        self.holds_other_run = folder.holds_run(self.path)
+        if not self.holds_other_run:
+            self.save(training, self.checkpoint(training), training.policy())
 
     def save_if_due(self, training: Training) -> None:
         if time.monotonic() >= self._due:
             began = time.monotonic()
-            self.save_checkpoint(training)
-            self.save_policy(training, training.policy())
+            self.save(training, self.checkpoint(training), training.policy())
             now = time.monotonic()
             # Saving never takes more than a tenth of the time.
             self._due = now + max(self._interval, 10 * (now - began))
 
-    def save_checkpoint(self, training: Training) -> None:
+    def checkpoint(self, training: Training) -> bytes | None:
         """An unbroken run never has a round that Ctrl-C cut short, so that is not kept."""
-        if not training.budget.cut_short:
-            write_checkpoint(self._checkpoint, {"format": FORMAT} | training.snapshot())
+        if training.budget.cut_short:
+            return None
+        return checkpoint_bytes({"format": FORMAT} | training.snapshot())
 
-    def save_policy(self, training: Training, policy: Policy) -> None:
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows([Point._fields, *training.curve])
-        write_atomically(self.path / folder.CURVE, text.getvalue())
-        folder.write_policy(self.path, policy)
+    def save(self, training: Training, checkpoint: bytes | None, policy: Policy) -> None:
+        if self.holds_other_run and policy.is_blank:
+            return
+        curve = io.StringIO()
+        csv.writer(curve, lineterminator="\n").writerows([Point._fields, *training.curve])
+        files = folder.policy_files(policy) | {folder.CURVE: curve.getvalue()}
+        if checkpoint or self.holds_other_run:
+            files[folder.CHECKPOINT] = checkpoint
+        commit(self.path, files if self._has_world else folder.world_files(training.world) | files)
+        self._has_world, self.holds_other_run = True, False
 
     def resume(self, world: World, asked: dict[str, Any], traces: Sequence[Episode]) -> Training:
         """Rebuild the run. `asked` may change its budget, and must otherwise agree with it."""

@@ -7,21 +7,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from rrl.agents import Agent, Budget
 from rrl.errors import RRLError
+from rrl.formats.files import PathLike
+from rrl.formats.folders import locked
 from rrl.policy import Episode, Policy, folder
 from rrl.policy.traces import load_traces
 from rrl.runs.checking import quick_check
 from rrl.runs.plan import Plan
-from rrl.runs.store import Store, locked
+from rrl.runs.store import Store
 from rrl.runs.training import Point, Progress, Training
 from rrl.world import World, load_world
-
-PathLike: TypeAlias = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def train(
         start_from: a run folder of the same learner and world file, whose learning is taken over.
         out: a run folder to write, with a checkpoint every `checkpoint_seconds`.
         resume: continue the run in `out`, if it has begun. The budget counts from its start.
-        overwrite: replace a run that is in `out`.
+        overwrite: replace a run that is in `out`, once this one has learned something.
         on_progress: called after each episode; it may return `False` to stop.
         settings: those of the learner, such as `discount=0.95`.
     """
@@ -84,7 +84,6 @@ def train(
         if store and resume and store.has_checkpoint():
             stack.enter_context(locked(store.path))
             training = store.resume(world, asked, traces)
-            folder.write_world(store.path, world)
         else:
             if start_from is None:
                 training = Training(world, Plan.of(world, **asked), traces)
@@ -104,11 +103,12 @@ def train(
         # Our matrices are small: more threads would only spin, and could change the rounding.
         with _stopping_on_interrupt(training.budget), threadpool_limits(1):
             training.run(after_episode)
-            if store:
-                store.save_checkpoint(training)
+            checkpoint = store.checkpoint(training) if store else None
             policy = training.finish()
             if store:
-                store.save_policy(training, policy)
+                store.save(training, checkpoint, policy)
+    if store and store.holds_other_run:
+        raise RRLError(f"training learned nothing, so the run in {out} was not replaced")
     totals = len(training.curve), training.steps, training.seconds
     return Run(policy, training.agent, training.curve, *totals, training.budget.interrupted)
 

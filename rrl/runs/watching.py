@@ -8,6 +8,7 @@ from pathlib import Path
 from rich.console import Console
 
 from rrl.errors import RRLError
+from rrl.formats.files import claim
 from rrl.formats.gif import write_gif
 from rrl.formats.pictures import Frame, extent
 from rrl.formats.terminal import frame_text
@@ -22,6 +23,7 @@ def watch(
     *,
     gif: str | os.PathLike[str] | None = None,
     delay: float = 0.25,
+    overwrite: bool = False,
 ) -> None:
     """Show episodes, such as `record` or `load_traces` give, with `delay` seconds for each step.
 
@@ -31,6 +33,7 @@ def watch(
         raise RRLError("there must be an episode to watch, and a delay of 0 to 60 seconds")
     films = (list(frames(world, episode, number)) for number, episode in enumerate(episodes, 1))
     if gif is not None:
+        claim(Path(gif), overwrite=overwrite)
         write_gif(Path(gif), [frame for film in films for frame in film], delay)
         return
     screen = Screen()

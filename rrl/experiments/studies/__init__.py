@@ -30,15 +30,16 @@ already there are not done again, so delete the folder after changing a learner'
 
 import os
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rrl.errors import RRLError, unknown
-from rrl.experiments import Comparison, compare, save_figure
-from rrl.formats.files import write_atomically
+from rrl.experiments import Comparison, compare
+from rrl.experiments.figures import figure_files
+from rrl.formats.files import LEDGER, write_outputs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -54,6 +55,7 @@ class Study:
     full: bool
     folder: Path
     """Where it may write."""
+    overwrite: bool = False
     workers: dict[str, Any] = field(default_factory=dict)
     """The `jobs`, `scheduler` and `on_job` of `compare`."""
 
@@ -62,14 +64,19 @@ class Study:
 
     def compare(self, *arguments: Any, part: str = "", **options: Any) -> Comparison:
         """Call `compare` in this folder. A study that does so twice names each `part`."""
-        result = compare(*arguments, out=self.folder / part, **self.workers | options)
+        result = compare(
+            *arguments, out=self.folder / part, overwrite=self.overwrite, **self.workers | options
+        )
         if result.failures:  # a mean over the seeds that survived would mislead
             raise RRLError(f"{result}\n\n{len(result.failures)} jobs of {self.name} failed")
         return result
 
     def save(self, figure: "Figure", name: str = "") -> None:
         """Save a figure as SVG and PNG, by default under the study's name."""
-        save_figure(figure, self.folder / (name or self.name))
+        self.write(figure_files(figure, self.folder / (name or self.name)))
+
+    def write(self, files: Mapping[Path, str | bytes]) -> None:
+        write_outputs(files, overwrite=self.overwrite, ledger=self.folder / LEDGER)
 
 
 def studies() -> dict[str, Callable[[Study], str]]:
@@ -80,7 +87,12 @@ def studies() -> dict[str, Callable[[Study], str]]:
 
 
 def reproduce(
-    name: str, *, full: bool = False, out: str | os.PathLike[str] | None = None, **workers: Any
+    name: str,
+    *,
+    full: bool = False,
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    **workers: Any,
 ) -> str:
     """Run a study in `out`, by default `results/NAME`, and return its findings as Markdown.
 
@@ -89,10 +101,10 @@ def reproduce(
     known = studies()
     if name not in known:
         raise unknown("study", name, known)
-    study = Study(name, full, Path(out or f"results/{name}"), workers)
+    study = Study(name, full, Path(out or f"results/{name}"), overwrite, workers)
     command = f"`rrl reproduce {name}{' --full' * full}`"
     findings = f"{command}: {summary(known[name])}\n\n{known[name](study).strip()}"
-    write_atomically(study.folder / "findings.md", findings + "\n")
+    study.write({study.folder / "findings.md": findings + "\n"})
     return findings
 
 
