@@ -1,10 +1,11 @@
 """The commands and the run folder, as a user meets them."""
 
 import json
+import os
 import shutil
 
 import pytest
-from support import LAMPS, assert_refused, cli, swipl
+from support import LAMPS, PROJECT, assert_refused, cli, process, swipl
 
 import rrl
 
@@ -99,3 +100,26 @@ def test_a_mistake_is_named_and_leaves_nothing_behind(tmp_path, arguments, cause
     (tmp_path / "fact.pl").write_text(LAMPS.replace("[broken(L)], []", "[brokn(L)], []"))
     assert_refused(cli("train", *arguments, cwd=tmp_path), cause)
     assert not (tmp_path / "runs").exists()
+
+
+def test_the_c_locale_in_a_folder_with_an_accent(tmp_path):
+    (folder := tmp_path / "données").mkdir()
+    (folder / "lampes.pl").write_text(":- include('été').", encoding="utf-8")
+    (folder / "été.pl").write_text(LAMPS)
+    where = {"cwd": folder, "env": os.environ | {"LC_ALL": "C"}}
+    assert cli("train", "lampes.pl", "--learner", "tg", "--out", "run", **where).returncode == 0
+    assert "solved       100.0%" in cli("eval", "run", **where).stdout
+    assert "press(1)" in cli("query", "run", input="best_action([off(1)], A).", **where).stdout
+
+
+def test_an_error_of_swipl_itself_is_shown(tmp_path):
+    (tmp_path / "swipl").write_text("#!/bin/sh\necho no home folder >&2\nexit 1\n")
+    (tmp_path / "swipl").chmod(0o755)
+    result = cli("check", "blocks", env=os.environ | {"PATH": str(tmp_path)})
+    assert_refused(result, "does not start: no home folder")
+
+
+@pytest.mark.skipif(not (PROJECT / ".venv").is_dir(), reason="./run has not been used")
+def test_the_run_script_works_through_a_link(tmp_path):
+    (tmp_path / "rrl").symlink_to(PROJECT / "run")
+    assert "Usage: rrl" in process(tmp_path / "rrl", "--help", cwd=tmp_path).stdout

@@ -1,11 +1,13 @@
 """TILDE on ACE's files."""
 
 import json
+import re
 
 import pytest
 from support import DATA, assert_refused, cli, needs_data, swipl
 
 from rrl import RRLError
+from rrl.induction.criteria import expected_errors
 from rrl.induction.induce import induce
 
 FRUIT = [("apple", 1.5), ("pear", 2.5), ("stone", 3.5), ("nail", 4.5)] * 3
@@ -40,7 +42,7 @@ def task(write_world):
 
 
 @needs_data
-@pytest.mark.filterwarnings("ignore:.*not honoured")
+@pytest.mark.filterwarnings("ignore:.*has no effect")
 @pytest.mark.parametrize(
     ("file", "nodes", "correct", "examples"),
     [
@@ -116,9 +118,39 @@ def test_tests_cannot_see_the_class(task):
 
 def test_what_has_no_effect_is_named(task):
     with pytest.warns() as heard:
-        induce(task("pruning(vsb).\n:- halt.\ntype(a(b)).\n" + KEYS_S, KEYS_KB + "holds(99,a)."))
-    wanted = ["t.s:1: the setting pruning(vsb)", "t.s:2:", "t.s:3:", "t.kb:37: the key 99"]
+        induce(task("talking(3).\nuse_packs(0).\ntype(a(b)).\n" + KEYS_S, KEYS_KB + "holds(99,a)."))
+    wanted = ["t.s:1: the setting talking(3)", "t.s:2:", "t.s:3:", "t.kb:37: the key 99"]
     assert all(part in str(x.message) for part, x in zip(wanted, heard, strict=True))
+
+
+@pytest.mark.parametrize("term", ["pruning(vsb)", "accuracy(0.9)", "discretization(bounds(2))"])
+def test_a_setting_that_could_change_the_tree_is_refused(task, term):
+    with pytest.raises(RRLError, match=rf"t\.s:2: the setting {re.escape(term)} is not supported"):
+        induce(task(f"minimal_cases(1).\n{term}.\n" + KEYS_S, KEYS_KB))
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [("+key,-class", "+,-", "+"), ("+,-", "+key,-item", "+item"), ("+,-", "+,+-", "+")],
+)
+def test_a_mark_needs_no_variable(task, marks):
+    text = "predict(box({})).\nrmode(holds({})).\nrmode(edible({})).\n"
+    ahead = "lookahead(holds(K,X), edible(X))."
+    usual = induce(task(KEYS_S, KEYS_KB))
+    assert str(induce(task(text.format(*marks) + ahead, KEYS_KB))) == str(usual)
+    assert usual.training.accuracy == 1
+
+
+def test_confidence_follows_the_table_of_c45(task):
+    assert induce(task(KEYS_S + "confidence_level(0.95).", KEYS_KB)).training.accuracy == 1
+    assert expected_errors({"a": 8, "b": 2}, 1) == 2.5
+
+
+@needs_data
+@pytest.mark.filterwarnings("ignore:.*has no effect")
+def test_expected_errors_are_those_that_ace_prints():
+    leaves = induce(DATA / "ace/muta/muta.s").tree.leaves()
+    assert sum(expected_errors(x.value, 0.25) for x in leaves) == pytest.approx(66.6546, abs=1e-4)
 
 
 def test_line_ends_a_byte_order_mark_and_comments_change_nothing(task):

@@ -10,7 +10,7 @@
 :- use_module('../state', [set_state/2]).
 :- use_module(ace_examples, [is_label/2]).
 :- use_module(ace_settings, [note/4, setting/2]).
-:- use_module(bias, [rmode_modes/4]).
+:- use_module(bias, [mark/3, rmode_modes/4]).
 :- op(200, fy, +-).
 :- op(200, fy, #).
 
@@ -68,6 +68,8 @@ mode(Data, Lookaheads, Options, Source, Rmode, mode(Literals, Slots, Source, Lim
     ->  true
     ;   fault([], "write an rmode as Test or Count:Test, marking variables with +, - or +-", [])
     ),
+    forall(( sub_term(-Name, Marked), atom(Name), sub_term(Other, Marked), Other == +Name ),
+           fault([], "to link -~q and +~q, write them as a variable, with a capital letter", [Name, Name])),
     filled(Data, Marked, Filled),
     rmode_modes([Filled], Lookaheads, Options, Modes),
     member(mode(Literals, Slots, _, _), Modes),
@@ -104,8 +106,8 @@ filled(Data, Marked, Filled) :-
 
 % Filled has a variable for each bare #. Plain is the same, with no marks.
 holes(Term, Hole, Hole) --> { Term == (#) }, !, [Hole].
+holes(Term, Term, _) --> { subsumes_term(#(_), Term) ; mark(Term, _, _) }, !.
 holes(Term, Term, Term) --> { \+ compound(Term) }, !.
-holes(Term, Term, _) --> { Term = #(_) ; Term =.. [Mark, X], var(X), member(Mark, [+, -, +-]) }, !.
 holes(Term, Filled, Plain) -->
     { compound_name_arguments(Term, Name, Arguments) },
     holes_(Arguments, Filleds, Plains),

@@ -32,14 +32,26 @@ note(Place, Format, Arguments0, Note) :-
 
 %!  options(+File, +Terms, -Options, -Notes) is det.
 %   Options has a [Line, Name, Value] for each setting of TILDE itself.
-%   Notes name each term that has no effect.
+%   Notes name each term that could not change the tree.
+%   @error Any other term that is not honoured.
 
 options(File, Terms, Options, Notes) :-
     findall([Line, Name, Value], ( member(Term-Line, Terms), option(Term, Name, Value) ), Options),
-    findall(Note, ( member(Term-Line, Terms),
-                    \+ honoured(Term, Terms),
-                    note(File:Line, "the setting ~p is not honoured", [Term], Note)
-                  ), Notes).
+    findall(Note, ( member(Term-Line, Terms), \+ honoured(Term, Terms), ignored(Term, File:Line, Note) ),
+            Notes).
+
+ignored(Term, Place, Note) :-
+    functor(Term, Name, _),
+    (   harmless(Name)
+    ->  note(Place, "the setting ~p has no effect", [Term], Note)
+    ;   fault(Place, "the setting ~p is not supported, and could change the tree; remove it", [Term])
+    ).
+
+% These concern ACE's speed, its output or its other learners. Types need typed_language(yes).
+harmless(Name) :-
+    memberchk(Name, [ use_packs, use_transformations, query_batch_size, resume, talking,
+                      output_options, write_predictions, report_timings, execute, random_seed,
+                      minfreq, warmr_maxdepth, warmr_assoc, type ]).
 
 option(Term, Name, Value) :-
     compound(Term),
@@ -55,7 +67,8 @@ honoured(Term, _) :-
     member(Known, [ rmode(_), lookahead(_, _), max_lookahead(_), classes(_), predict(_),
                     tilde_mode(_), typed_language(yes), typed_language(no),
                     load(examples), load(models), load(key), to_be_discretized(_, _),
-                    sampling_strategy(none), discretization(none), accuracy(1), accuracy(1.0) ]),
+                    sampling_strategy(none), discretization(none), prune_rules(false),
+                    exhaustive_lookahead(0), accuracy(1), accuracy(1.0) ]),
     subsumes_term(Known, Term).
 honoured(type(_), Terms) :- setting(Terms, typed_language(Typed)-_), Typed == yes.
 honoured(euclid(Goal, _), Terms) :-
@@ -109,10 +122,10 @@ kind(File, Terms, Kind) :-
 arguments([], [], [], []).
 arguments([Mark|Marks], [Argument|Arguments], Slots0, Values0) :-
     nonvar(Mark),
-    (   Mark = +Type
+    (   ( Mark = +Type ; Mark == (+) )
     ->  ( atom(Type) -> Named = Type ; Named = any ),
         Slots0 = [slot(Argument, either, Named)|Slots], Values0 = Values
-    ;   Mark = -_
+    ;   ( Mark = -_ ; Mark == (-) )
     ->  Slots0 = Slots, Values0 = [Argument|Values]
     ;   ground(Mark), Argument = Mark, Slots0 = Slots, Values0 = Values
     ),

@@ -1,6 +1,7 @@
 :- module(rrl_bias,
           [ bias/3,                     % +World, +Parameters, -Bias
             declared_mode/4,            % +World, +Use, +Declaration, -Mode
+            mark/3,                     % @Term, -Direction, -Variable
             rmode_modes/4               % +Rmodes, +Lookaheads, +Options, -Modes
           ]).
 :- use_module(library(apply), [foldl/5, maplist/3]).
@@ -135,10 +136,8 @@ look_ahead(Depth, Lookaheads, Literals0, Marks0, Literals, Marks) :-
     look_ahead(Deeper, Lookaheads, Literals1, Marks1, Literals, Marks).
 
 % Strip the marks from a term, listing them as Variable-Direction.
+unmarked(Term, X) --> { mark(Term, Direction, X) }, !, [X-Direction].
 unmarked(Term, Term) --> { \+ compound(Term) }, !.
-unmarked(+X, X) --> { var(X) }, !, [X-old].
-unmarked(-X, X) --> { var(X) }, !, [X-new].
-unmarked(+-(X), X) --> { var(X) }, !, [X-either].
 unmarked(#(Values), Value) -->
     !,
     (   { is_list(Values) }
@@ -149,6 +148,20 @@ unmarked(Marked, Term) -->
     { compound_name_arguments(Marked, Name, Arguments0) },
     foldl(unmarked, Arguments0, Arguments),
     { compound_name_arguments(Term, Name, Arguments) }.
+
+%!  mark(@Term, -Direction, -Variable) is semidet.
+%   Term is `+X`, `-X` or `+-X`. A mark alone, or on a name, stands for a variable of its own.
+
+mark(Term, Direction, Variable) :-
+    nonvar(Term),
+    Term =.. [Mark|Marked],
+    memberchk(Mark-Direction, [(+)-old, (-)-new, (+-)-either]),
+    (   Marked = [X], var(X)
+    ->  Variable = X
+    ;   Marked = [Name]
+    ->  atom(Name)
+    ;   Marked == []
+    ).
 
 typed_mode(Literals, Marks, Types, Source, Limit, mode(Literals, Slots, Source, Limit)) :-
     term_variables(Literals, Variables),

@@ -84,7 +84,7 @@ def p_tree(
 
 def query(run: RunFolder) -> None:
     """Open a Prolog top level with a saved policy loaded."""
-    from rrl.engine import find_swipl
+    from rrl.engine import find_swipl, text_environment
 
     world = rrl.load_policy(run).world
     facts = world.start(0).facts if "start" in world.domain.defines else "[...]"
@@ -96,6 +96,7 @@ def query(run: RunFolder) -> None:
     )
     swipl = find_swipl()
     in_full = "set_prolog_flag(answer_write_options, [quoted(true), spacing(next_argument)])"
+    os.environ.update(text_environment())
     os.execv(swipl, [swipl, "-q", "-g", in_full, str((run / "policy.pl").absolute())])
 
 

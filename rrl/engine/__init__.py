@@ -1,7 +1,7 @@
 """The bridge to SWI-Prolog: the only code that imports pyswip. Prolog starts on the first call."""
 
 from rrl.engine.bridge import ask, call, query_each, set_inference_limit, version
-from rrl.engine.locate import PROLOG_FOLDER, find_swipl
+from rrl.engine.locate import PROLOG_FOLDER, find_swipl, text_environment
 from rrl.engine.names import NamePool
 
 __all__ = [
@@ -12,5 +12,6 @@ __all__ = [
     "find_swipl",
     "query_each",
     "set_inference_limit",
+    "text_environment",
     "version",
 ]

@@ -1,10 +1,12 @@
 """Finding SWI-Prolog and our own Prolog files."""
 
+import locale
 import os
 import re
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 from rrl.errors import RRLError
@@ -30,14 +32,21 @@ def find_swipl() -> str:
     return swipl
 
 
+@cache  # starting Prolog changes the locale
+def text_environment() -> dict[str, str]:
+    """Return the variables that let SWI-Prolog name any file. Under `LC_ALL=C` it cannot."""
+    return {"LC_ALL": "C.UTF-8"} if locale.setlocale(locale.LC_CTYPE) in ("C", "POSIX") else {}
+
+
 def pyswip_environment() -> dict[str, str]:
     """Return the variables that make pyswip load that `swipl`; a mismatched pair would abort."""
-    swipl = find_swipl()
+    swipl, text = find_swipl(), text_environment()
     clean = {name: value for name, value in os.environ.items() if name != "SWI_HOME_DIR"}
-    dump = subprocess.run(
-        [swipl, "--dump-runtime-variables"], capture_output=True, text=True, env=clean, check=False
-    )
+    command = swipl, "--dump-runtime-variables"
+    dump = subprocess.run(command, capture_output=True, text=True, env=clean | text, check=False)
     facts = dict(re.findall(r'^(\w+)="(.*)";$', dump.stdout, re.MULTILINE))
-    if int(facts.get("PLVERSION", 0)) < 90004 or not facts.get("PLLIBSWIPL"):
+    if "PLVERSION" not in facts:
+        raise RRLError(f"{swipl} does not start: {dump.stderr.strip() or dump.returncode}")
+    if int(facts["PLVERSION"]) < 90004 or not facts.get("PLLIBSWIPL"):
         raise RRLError(f"{swipl} is too old, or has no shared library. {_HOW_TO_INSTALL}")
-    return {"LIBSWIPL_PATH": facts["PLLIBSWIPL"], "SWI_HOME_DIR": facts["PLBASE"]}
+    return text | {"LIBSWIPL_PATH": facts["PLLIBSWIPL"], "SWI_HOME_DIR": facts["PLBASE"]}

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import Any, Protocol
 
 import numpy as np
@@ -10,6 +9,10 @@ import numpy as np
 from rrl.induction.coverage import Bits, Rows
 from rrl.induction.splits import Floats, is_significant, variance_explained
 from rrl.induction.tree import Leaf, Node, Split, Tree
+
+_DEVIATIONS = {0: 4, 0.001: 3.09, 0.005: 2.58, 0.01: 2.33, 0.05: 1.65, 0.1: 1.28, 0.2: 0.84}
+_DEVIATIONS |= {0.4: 0.25, 1: 0}
+"""C4.5's table of z for each confidence level. It takes a straight line between them."""
 
 
 class Criterion(Protocol):
@@ -115,7 +118,7 @@ def expected_errors(counts: dict[str, int], confidence: float) -> float:
     errors = size - max(counts.values())
     if errors == 0:
         return size * (1 - math.pow(confidence, 1 / size))
-    z, e = NormalDist().inv_cdf(1 - confidence), errors + 0.5
+    z, e = float(np.interp(confidence, [*_DEVIATIONS], [*_DEVIATIONS.values()])), errors + 0.5
     return size * (e + z**2 / 2 + z * math.sqrt(e * (1 - e / size) + z**2 / 4)) / (size + z**2)
 
 

@@ -21,7 +21,7 @@ class TildeSettings(Settings):
     minimal_cases: int = setting(2, "fewest examples in a leaf", low=1)
     heuristic: str = setting("gainratio", "for classes", among=("gainratio", "gain"))
     pruning: str = setting("c45", "for classes", among=("c45", "none"))
-    confidence_level: float = setting(0.25, "lower prunes more", low=1e-9, high=0.5)
+    confidence_level: float = setting(0.25, "lower prunes more", low=1e-9, high=1)
     ftest: float = setting(0.05, "level of the F-test for numbers; 1 takes any gain", high=1)
     literal_cost: float = setting(0.0, "share of a test's score lost for each literal", high=0.99)
     max_depth: int = setting(100, "most tests on the way to a leaf", high=200)

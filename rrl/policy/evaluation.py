@@ -67,7 +67,7 @@ def evaluate(
     world = world or policy.world  # type: ignore[attr-defined]
     domain = world.domain
     if max_steps is None:
-        max_steps = max(MAX_STEPS, domain.defaults.get("max_steps", 0))
+        max_steps = max(MAX_STEPS, world.defaults.get("max_steps", 0))
     if episodes < 1 or max_steps < 1:
         raise RRLError("an evaluation needs at least one episode, of at least one step")
     returns, lengths, solved, optimal, stopped = [], [], 0, 0, 0
@@ -83,6 +83,7 @@ def evaluate(
         if end.solved and "optimal_steps" in domain.defines:
             optimal += steps <= domain.optimal_steps(start)
         on_episode()
+    world.close()
     return Evaluation(
         episodes=episodes,
         mean_return=statistics.fmean(returns),

@@ -52,6 +52,7 @@ def record(
     for number in range(episodes):
         played.append(play(world, act, max_steps, derived_seed(seed, "recording", number)))
         on_episode()
+    world.close()
     if out is not None:
         noise = f", with {100 * random_moves:g}% of moves at random" if random_moves else ""
         save_traces(out, world, played, f"{_described(policy)}{noise}; seed {seed}", overwrite=True)

@@ -111,7 +111,7 @@ def quick_check(world: World) -> None:
 
 def _play(world: World, steps: int, seed: int, report: Report) -> None:
     rng, episodes, left = random.Random(seed), list[Episode](), steps
-    length = world.domain.defaults.get("max_steps", 100)
+    length = world.defaults.get("max_steps", 100)
     while left > 0:
         start = derived_seed(seed, "check", len(episodes))
         episodes.append(play(world, lambda s: rng.choice(s.actions), min(length, left), start))

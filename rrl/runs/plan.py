@@ -36,7 +36,7 @@ class Plan:
         curriculum: Mapping[str, Sequence[Any]] | None = None,
     ) -> "Plan":
         """Fill in what is not given from the world's `default/2`, and then from the learner."""
-        defaults = world.domain.defaults
+        defaults = world.defaults
         learner = learner or defaults.get("learner", DEFAULT_LEARNER)
         agent = learner_class(learner)
         if episodes is None and seconds is None:

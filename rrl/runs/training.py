@@ -114,6 +114,8 @@ class Training:
             for trace in self.traces:
                 self.agent.learn(trace)
         policy = self.agent.finish()
+        for stage in self.stages:
+            stage.close()
         self.seconds += time.monotonic() - began
         return self._recorded(policy)
 

@@ -9,11 +9,12 @@ from typing import Any, TypeAlias
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import WrapperSpec
 from numpy.typing import NDArray
 
 from rrl import engine
 from rrl.engine.terms import Term
-from rrl.errors import RRLError
+from rrl.errors import RRLError, unknown
 from rrl.world.prolog import load_world
 from rrl.world.protocol import Action, State, World
 
@@ -47,9 +48,12 @@ class WorldEnv(gymnasium.Env[Bits | str, Any]):
         render_mode: str | None = None,
         **parameters: Any,
     ) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise unknown("render_mode", str(render_mode), self.metadata["render_modes"])
         loaded = load_world(world) if isinstance(world, str | os.PathLike) else world
         self.world = loaded.with_parameters(**parameters)
-        self.max_steps = max_steps or loaded.domain.defaults.get("max_steps", 100)
+        self.max_steps = max_steps or loaded.defaults.get("max_steps", 100)
+        self.has_own_limit = max_steps is not None
         self.illegal_reward, self.render_mode = illegal_reward, render_mode
         states = set(_survey(self.world.with_parameters()))
         self.actions = _instances(self.world, "action", states, objects or {})
@@ -104,6 +108,9 @@ class WorldEnv(gymnasium.Env[Bits | str, Any]):
     def action_number(self, action: Action) -> int:
         return self._action_numbers[action]
 
+    def close(self) -> None:
+        self.world.close()
+
     def render(self) -> Any:
         return self.state.facts if self.render_mode else None
 
@@ -156,4 +163,17 @@ def _survey(world: World) -> Iterator[State]:
             yield (state := world.step(state, chance.choice(state.actions))[1])
 
 
-gymnasium.register("rrl/World-v0", f"{__name__}:WorldEnv")
+def _defer_to_time_limit(env: gymnasium.Env[Any, Any]) -> gymnasium.Env[Any, Any]:
+    """Let `gymnasium.make(max_episode_steps=N)` replace the default limit, even with a larger N."""
+    inner = env.unwrapped
+    limit = env.spec and env.spec.max_episode_steps
+    if limit and isinstance(inner, WorldEnv) and not inner.has_own_limit:
+        inner.max_steps = limit
+    return env
+
+
+gymnasium.register(
+    "rrl/World-v0",
+    f"{__name__}:WorldEnv",
+    additional_wrappers=(WrapperSpec("limit", f"{__name__}:_defer_to_time_limit", {}),),
+)

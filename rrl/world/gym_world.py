@@ -5,11 +5,14 @@ import json
 import math
 import os
 import random
+import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from rrl.errors import RRLError
 from rrl.seeds import derived_seed
@@ -41,10 +44,10 @@ def from_gymnasium(
     domain = Domain(Path(declarations))
     if "solved" in domain.defines and "terminal" not in domain.defines:
         raise RRLError(f"{declarations}: solved/0 is read only where terminal/0 holds; define both")
-    if isinstance(actions, Sequence):
-        actions = {term: number for number, term in enumerate(actions)}
     if isinstance(actions, Mapping):
         actions = {domain.read_action(term): action for term, action in actions.items()}
+    elif not callable(actions):
+        actions = list(map(domain.read_action, actions))
     return GymWorld(Adapter(env, facts, actions), domain, parameters)
 
 
@@ -54,7 +57,7 @@ class Adapter:
 
     env: Any
     facts: Callable[[Any], Iterable[str] | str]
-    actions: Mapping[Action, Any] | Callable[[Action], Any]
+    actions: Sequence[Action] | Mapping[Action, Any] | Callable[[Action], Any]
 
     def make(self, parameters: Mapping[str, Any]) -> Any:
         if not isinstance(self.env, str):
@@ -75,12 +78,32 @@ class Adapter:
         except TypeError:
             raise RRLError(f"facts must be texts, as in ['taxi(0,3)'], not {facts!r}") from None
 
-    def action(self, term: Action) -> Any:
+    def translator(self, space: Any) -> Callable[[Action], Any]:
+        """Return the function from a term to its action in `space`."""
         if callable(self.actions):
-            return self.actions(term)
-        if term not in self.actions:
-            raise RRLError(f"legal/1 gives {term}, but `actions` has only {list(self.actions)}")
-        return self.actions[term]
+            return self.actions
+        if isinstance(self.actions, Mapping):
+            known = self.actions
+        elif (
+            type(space).__name__ == "Discrete"
+            and len(set(self.actions)) == len(self.actions) == space.n
+        ):
+            known = {term: number for number, term in enumerate(self.actions, int(space.start))}
+        else:
+            raise RRLError(
+                f"the list of {len(self.actions)} actions does not fit the space {space}: give a "
+                "term of its own to each action of a Discrete space, or else a mapping"
+            )
+
+        def action(term: Action) -> Any:
+            if term not in known:
+                raise RRLError(f"legal/1 gives {term}, but `actions` has only {', '.join(known)}")
+            return known[term]
+
+        for term, value in known.items():
+            if np.isscalar(value) and not space.contains(value):
+                raise RRLError(f"the action {value!r} of {term} is not in the space {space}")
+        return action
 
 
 class GymWorld:
@@ -100,6 +123,26 @@ class GymWorld:
         self._seed = self._episodes = 0
         self._drawn: dict[str, Any] | None = None
         self._state: State | None = None
+        self._close: Callable[[], object] = lambda: None
+        # An environment is made now, so that a mistake shows at once, and to ask its step limit.
+        self._open({n: v[-1] if type(v) is list else v for n, v in self.parameters.items()})
+        self.defaults = _step_limit(self._env) | domain.defaults
+        self.close()
+
+    def _open(self, drawn: dict[str, Any]) -> None:
+        self.close()
+        self._env = self.adapter.make(drawn)
+        self._close = weakref.finalize(self, self._env.close)
+        self._action = self.adapter.translator(self._env.action_space)
+        self._read = lru_cache(_REMEMBERED_STATES)(
+            partial(self.domain.read_state, parameters=drawn)
+        )
+        self._drawn = drawn
+
+    def close(self) -> None:
+        """Close the environment. The next episode makes another."""
+        self._close()
+        self._drawn = self._state = None
 
     def __repr__(self) -> str:
         return f"<world {self.domain.name} {self.domain.parameters_text(self.parameters)}>"
@@ -114,9 +157,7 @@ class GymWorld:
         self._episodes += 1
         drawn = {n: chance.choice(v) if type(v) is list else v for n, v in self.parameters.items()}
         if drawn != self._drawn:
-            self._env, self._drawn = self.adapter.make(drawn), drawn
-            reader = partial(self.domain.read_state, parameters=drawn)
-            self._read = lru_cache(_REMEMBERED_STATES)(reader)
+            self._open(drawn)
         observation, _ = self._env.reset(seed=chance.getrandbits(31))
         return self._arrive(observation, terminated=False, truncated=False)
 
@@ -128,7 +169,7 @@ class GymWorld:
             )
         state.must_allow(action)
         self.steps += 1
-        observation, reward, terminated, truncated, _ = self._env.step(self.adapter.action(action))
+        observation, reward, terminated, truncated, _ = self._env.step(self._action(action))
         if not math.isfinite(reward):
             raise RRLError(f"the reward for {action} in {state.facts} is {reward}")
         return float(reward), self._arrive(observation, terminated, truncated)
@@ -146,3 +187,10 @@ class GymWorld:
     @random_state.setter
     def random_state(self, text: str) -> None:
         self._seed, self._episodes = map(int, json.loads(text))
+
+
+def _step_limit(env: Any) -> dict[str, Any]:
+    try:
+        return {"max_steps": env.get_wrapper_attr("_max_episode_steps")}
+    except AttributeError:
+        return {}

@@ -40,6 +40,7 @@ class PrologWorld:
     def __init__(self, domain: Domain, parameters: Mapping[str, Any]) -> None:
         self.domain = domain
         self.parameters: Mapping[str, Any] = domain.checked(parameters)
+        self.defaults = domain.defaults
         self.steps = 0
         self.generator = f"rrl_generator_{_generators.take(self)}"
         self._choices = domain.parameters_text(self.parameters)
@@ -74,6 +75,9 @@ class PrologWorld:
         return read_reply(
             engine.call("worlds:step", module, generator, state.parameters, state.facts, action)
         )
+
+    def close(self) -> None:
+        """A Prolog world holds nothing open."""
 
     @property
     def random_state(self) -> str:

@@ -45,6 +45,8 @@ class World(Protocol):
     domain: "Domain"
     """Its declarations and background predicates."""
     parameters: Mapping[str, Any]
+    defaults: dict[str, Any]
+    """Settings for learners, from `default/2`."""
     steps: int
     """Simulator steps taken so far."""
     random_state: str
@@ -58,3 +60,6 @@ class World(Protocol):
 
     def with_parameters(self, **parameters: Any) -> "World":
         """Return the same world with some parameters changed."""
+
+    def close(self) -> None:
+        """Free what it holds outside Prolog. It can still be used afterwards."""

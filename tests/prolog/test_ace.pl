@@ -17,8 +17,8 @@ test(models_and_background, Models-Common == [model(m, 4, [b-5])]-[a-2]) :-
     sections([begin(background)-1, a-2, end(background)-3, begin(model(m))-4, b-5, end(model(m))-6],
              f, Models, Common).
 
-test(options_and_notes, Options-Notes == [[1, ftest, 0.1]]-["f:2: the setting huge(on) is not honoured"]) :-
-    options(f, [ftest(0.1)-1, huge(on)-2], Options, Notes).
+test(options_and_notes, Options-Notes == [[1, ftest, 0.1]]-["f:2: the setting talking(3) has no effect"]) :-
+    options(f, [ftest(0.1)-1, talking(3)-2], Options, Notes).
 
 test(target_of_predict, Target =@= target(p(K, V), p(K), V, class)) :-
     target(f, [predict(p(+key, -class))-1], Target, _).

@@ -43,7 +43,7 @@ def exact_returns(policy: Policy, world: Any) -> dict[str, float]:
     for observation, outcomes in env.P.items():
         state = world.domain.read_state(adapter.text(observation), world.parameters)
         if not state.terminal:
-            taken[observation] = adapter.action(policy.act(state))
+            taken[observation] = adapter.translator(env.action_space)(policy.act(state))
         for action in outcomes:
             for chance, after, reward, ended in outcomes[action]:
                 rewards[observation, action] += chance * reward
