@@ -82,17 +82,17 @@ def test_visiting_the_suspects_agrees_with_asking_every_tree(policy, larger, see
     model = policy.model
     state, action, _, _ = wander(larger, seed, 1)[0]
     module = larger.domain.module
-    lines = engine.call(
-        "dynamics:examples", *model.place(state), action, state.facts, ["on/2", "clear/1"]
-    ).splitlines()
-    plain = Program(module, model.trees["fact"].clauses()).values(state, [x[1:] for x in lines])
+    where = *model.place(state), action, state.facts, ["on/2", "clear/1"]
+    items = engine.lines("model/dynamics:examples", *where)
+    subjects, held = items[::2], map(int, items[1::2])
+    plain = Program(module, model.trees["fact"].clauses()).values(state, subjects)
     (acts,) = Program(module, model.trees["acts"].clauses()).values(state, [action])
     chances = model.chances(state, action)
-    for line, holds in zip(lines, plain, strict=True):
-        fact = show(parse(line[1:]).args[1])
-        assert chances.get(fact, 0) == pytest.approx(acts * holds + (1 - acts) * int(line[0]))
-    everything, visited = engine.ask("dynamics:visits", *model.place(state), action)
-    assert visited < len(lines) < everything
+    for subject, now, holds in zip(subjects, held, plain, strict=True):
+        fact = show(parse(subject).args[1])
+        assert chances.get(fact, 0) == pytest.approx(acts * holds + (1 - acts) * now)
+    everything, visited = engine.ask("model/dynamics:visits", *model.place(state), action)
+    assert visited < len(subjects) < everything
 
 
 def test_sharing_changes_no_value(policy):

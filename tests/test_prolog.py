@@ -6,7 +6,7 @@ import pytest
 from support import PROJECT, swipl
 
 PROLOG = PROJECT / "prolog"
-MODULES = sorted([*PROLOG.glob("*.pl"), *PROLOG.glob("bridge/*.pl")])
+MODULES = sorted([*PROLOG.glob("runtime/*.pl"), *PROLOG.glob("bridge/**/*.pl")])
 WORLDS = sorted(PROLOG.glob("worlds/*.pl"))
 SUITES = sorted((PROJECT / "tests" / "prolog").glob("test_*.pl"))
 
@@ -19,7 +19,7 @@ def test_modules_load_with_no_warning_and_no_undefined_predicate():
 @pytest.mark.parametrize("path", WORLDS, ids=lambda path: path.stem)
 def test_worlds_load_with_no_warning_and_no_undefined_predicate(path):
     goal = f"load_world('{path}', _), list_undefined, write(loaded)"
-    assert swipl(goal, PROLOG / "world.pl") == "loaded"
+    assert swipl(goal, PROLOG / "runtime/world.pl") == "loaded"
 
 
 @pytest.mark.parametrize("path", MODULES, ids=lambda path: path.stem)

@@ -269,7 +269,8 @@ def test_runs_are_stored():
 def test_a_stored_run_loads_and_resumes(stored: Path, tmp_path):
     run = shutil.copytree(stored, tmp_path / "run")
     policy = rrl.load_policy(run)
-    assert policy.best_action("off(1), broken(1)") in ("press(1)", "repair(1)")
+    choices = json.loads((stored / "choices.json").read_text())
+    assert {facts: policy.best_action(facts) for facts in choices} == choices
     episodes = policy.record["episodes"]
     same = rrl.train(policy.world, out=run, resume=True)
     assert (same.episodes, str(same.policy)) == (episodes, str(policy))

@@ -25,7 +25,7 @@ FEATURES = [
 
 # For each state read, one line: the features of each legal action.
 PRINT_FEATURES = f"""
-    use_module(world), load_world('worlds/tetris.pl', World), read(States),
+    use_module(runtime/world), load_world('worlds/tetris.pl', World), read(States),
     forall(member(Facts, States),
            ( set_state(World, Facts), legal_actions(World, Actions),
              findall(Value,

@@ -4,13 +4,14 @@
             mark/3,                     % @Term, -Direction, -Variable
             rmode_modes/4               % +Rmodes, +Lookaheads, +Options, -Modes
           ]).
-:- use_module(library(apply), [foldl/5, maplist/3]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, memberchk/2, nth1/3]).
 :- use_module(library(option), [option/3]).
-:- use_module('../declarations', [declaration/3, defines/2]).
-:- use_module('../faults', [fault/3]).
-:- use_module('../guard', [guarded/1]).
-:- use_module(goals, [conjuncts/2]).
+:- use_module('../runtime/declarations', [declaration/3, offers/2]).
+:- use_module('../runtime/faults', [fault/3]).
+:- use_module('../runtime/guard', [guarded/1]).
+:- use_module('../runtime/goals', [conjuncts/2]).
+:- use_module('../runtime/types', [slots/3, within/3]).
 :- use_module(worlds, [enter/3]).
 
 /** <module> A world's language bias, as modes
@@ -23,8 +24,9 @@ the same Source may be used Limit times on a branch, or without end if that is 0
 
 %!  bias(+World, +Parameters, -Bias) is det.
 %   Bias is [Heads, Root, Modes, Subtypes, Constants, Derived]. Heads has a mode for
-%   each action, and Root is the mode of the root query. Derived is `true` if the
-%   modes come from the declared types, and `false` if from rmode/1.
+%   each action, and Root is the mode of the root query. Subtypes has each [Sub, Super],
+%   however far apart. Derived is `true` if the modes come from the declared types, and
+%   `false` if from rmode/1.
 
 bias(World, Parameters, [Heads, Root, Modes, Subtypes, Constants, Derived]) :-
     enter(World, Parameters, '[]'),
@@ -38,7 +40,7 @@ bias_(World, [Heads, Root, Modes, Subtypes, Constants, Derived]) :-
         typed_mode(Literals, [], Types, 0, 0, Root)
     ;   Root = mode([], [], 0, 0)
     ),
-    findall([Sub, Super], World:subtype(Sub, Super), Subtypes),
+    findall([Sub, Super], ( World:subtype(_, Super), within(World, Sub, Super) ), Subtypes),
     findall([Type, Value], World:constant(Type, Value), Constants),
     findall(Rmode, World:rmode(Rmode), Rmodes),
     (   Rmodes == []
@@ -49,7 +51,7 @@ bias_(World, [Heads, Root, Modes, Subtypes, Constants, Derived]) :-
                       ), Modes)
     ;   Derived = false,
         findall(First-Next, World:lookahead(First, Next), Lookaheads),
-        (   defines(World, max_lookahead(_)), World:max_lookahead(Depth)
+        (   offers(World, max_lookahead(_)), World:max_lookahead(Depth)
         ->  true
         ;   Depth = 1
         ),
@@ -57,8 +59,8 @@ bias_(World, [Heads, Root, Modes, Subtypes, Constants, Derived]) :-
     ).
 
 stated_type(World, Type) :-
-    defines(World, type(_)),
-    \+ declaration(World, _, type(_)),
+    offers(World, rmode(_)),
+    offers(World, type(_)),
     World:type(Type).
 
 %!  declared_mode(+World, +Use, +Declaration, -Mode) is nondet.
@@ -66,24 +68,16 @@ stated_type(World, Type) :-
 %   constant of its type.
 
 declared_mode(World, Use, Declaration, mode([Literal], Slots, 0, 0)) :-
-    phrase(pattern(World, Use, Declaration, Literal), Slots).
+    slots(Declaration, Literal, Typed),
+    phrase(foldl(argument(World, Use), Typed), Slots).
 
-pattern(World, Use, Declaration, Term) -->
-    { Declaration =.. [Name|Types] },
-    arguments(Types, World, Use, Arguments),
-    { Term =.. [Name|Arguments] }.
-
-arguments([], _, _, []) --> [].
-arguments([Marked|Types], World, Use, [Argument|Arguments]) -->
-    (   { direction(Marked, Direction, Type) }
-    ->  (   { Type == term, Direction \== old, Use == test }
-        ->  []
-        ;   [slot(Argument, Direction, Type)]
-        ;   { Use == test, type_constant(World, Type, Argument) }
-        )
-    ;   pattern(World, Use, Marked, Argument)
-    ),
-    arguments(Types, World, Use, Arguments).
+argument(World, Use, Marked-Argument) -->
+    { once(direction(Marked, Direction, Type)) },
+    (   { Type == term, Direction \== old, Use == test }
+    ->  []
+    ;   [slot(Argument, Direction, Type)]
+    ;   { Use == test, type_constant(World, Type, Argument) }
+    ).
 
 direction(+Type, old, Type).
 direction(-Type, new, Type).
@@ -91,15 +85,9 @@ direction(number, new, number).
 direction(Type, either, Type) :- atom(Type).
 
 type_constant(World, Type, Value) :-
-    findall(Constant, ( World:constant(Sub, Constant), within(World, Sub, Type, [Sub]) ), Found),
+    findall(Constant, ( within(World, Sub, Type), World:constant(Sub, Constant) ), Found),
     sort(Found, Values),
     member(Value, Values).
-
-within(_, Type, Type, _).
-within(World, Sub, Type, Seen) :-
-    World:subtype(Sub, Super),
-    \+ memberchk(Super, Seen),
-    within(World, Super, Type, [Super|Seen]).
 
 %!  rmode_modes(+Rmodes, +Lookaheads, +Options, -Modes) is det.
 %   Expand ACE's rmode/1 terms: one mode for each choice of `#[..]` constants, and

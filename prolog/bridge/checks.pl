@@ -1,6 +1,7 @@
 :- module(rrl_checks,
           [ reading/2,                  % +World, -Findings
             unused/2,                   % +World, -Predicates
+            contract_names/1,           % -Names
             types/2,                    % +World, -Types
             objects/5,                  % +World, +Parameters, +Facts, +Actions, -Objects
             is_terminal/4,              % +World, +Parameters, +Facts, -Truth
@@ -10,10 +11,11 @@
 :- use_module(library(lists), [append/3, member/2, memberchk/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../declarations', [declaration/3, defines/2]).
-:- use_module('../faults', [fault/3, place_text/2]).
-:- use_module('../guard', [guarded/1]).
-:- use_module('../world', [current_state/2, without_chance/1]).
+:- use_module('../runtime/declarations', [contract/2, declaration/3, defines/2, shape/3]).
+:- use_module('../runtime/faults', [fault/3, place_text/2]).
+:- use_module('../runtime/guard', [guarded/1]).
+:- use_module('../runtime/world', [current_state/2, without_chance/1]).
+:- use_module('../runtime/types', [marked_type/2, slots/3]).
 :- use_module(serve, [text_term/2]).
 :- use_module(worlds, [enter/3]).
 
@@ -65,7 +67,7 @@ finding(World, Kind, clause(Clause),
 finding(World, error, clause(Clause), "~p is not a declared ~w; those are ~p", [Term, Kind, Declared]) :-
     written(World, Clause, Kind, Term),
     nonvar(Term),
-    \+ rrl_declarations:shape(Term, World, Kind),
+    \+ shape(Term, World, Kind),
     findall(Known, declaration(World, Kind, Known), Declared).
 finding(World, error, clause(Clause), "the legal action ~p has no effect", [Action]) :-
     ( defines(World, effect(_, _, _)) -> true ; defines(World, start(_)) ),
@@ -148,7 +150,7 @@ called(Extra, Closure, Goal) :-
 
 %!  unused(+World, -Predicates) is det.
 %   Predicates has a [Name, Arity, Where, Used] for each predicate of the world.
-%   Used is `false` if no other predicate's clause has that name in it.
+%   Used is `false` if neither rrl nor another predicate's clause has that name in it.
 
 unused(World, Predicates) :-
     findall(Name-Owner/OwnerArity,
@@ -168,9 +170,18 @@ unused(World, Predicates) :-
               functor(Head, Name, Arity),
               place_text(clause(Clause), Text),
               atom_string(Where, Text),
-              ( member(Name-User, Mentions), User \== Name/Arity -> Used = true ; Used = false )
+              (   ( contract(Head, _) ; member(Name-User, Mentions), User \== Name/Arity )
+              ->  Used = true
+              ;   Used = false
+              )
             ),
             Predicates).
+
+%!  contract_names(-Names) is det.
+%   Names has a [Name, Arity] for each predicate of the contract whose name is reserved.
+
+contract_names(Names) :-
+    findall([Name, Arity], ( contract(Head, Use), Use \== free, functor(Head, Name, Arity) ), Names).
 
 %!  types(+World, -Types) is det.
 %   Types has a [Kind, Type, Where] for each type in each declaration.
@@ -186,15 +197,9 @@ types(World, Types) :-
 
 % Term matches Declaration, and has Object where that says Type.
 typed(Declaration, Term, Type, Object) :-
-    compound(Declaration),
-    functor(Declaration, Name, Arity),
-    functor(Term, Name, Arity),
-    arg(N, Declaration, Marked),
-    arg(N, Term, Argument),
-    (   ( Marked = +Type ; Marked = -Type ; atom(Marked), Type = Marked )
-    ->  Object = Argument
-    ;   typed(Marked, Argument, Type, Object)
-    ).
+    slots(Declaration, Term, Slots),
+    member(Marked-Object, Slots),
+    marked_type(Marked, Type).
 
 %!  objects(+World, +Parameters, +Facts, +Actions, -Objects) is det.
 %   Objects has an [Object, IsNumber, Types, Term, Where] for each argument of a
@@ -223,13 +228,12 @@ declares(World, Kind, Declaration, Term) :-
     functor(Term, Name, Arity),
     functor(Declaration, Name, Arity),
     declaration(World, Kind, Declaration),
-    rrl_declarations:declaration_shape(Declaration, Shape),
-    subsumes_term(Shape, Term).
+    slots(Declaration, Term, _).
 
 answer(World, Answer) :-
     declaration(World, background, Declaration),
     \+ sub_term(+_, Declaration),
-    rrl_declarations:declaration_shape(Declaration, Answer),
+    slots(Declaration, Answer, _),
     limit(50, World:Answer),
     (   ground(Answer)
     ->  true

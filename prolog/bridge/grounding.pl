@@ -1,31 +1,24 @@
 :- module(rrl_grounding,
-          [ fact_lines/2,               % +Facts, -Lines
-            instances/7                 % +World, +Kind, +Facts, +Actions, +Given, +Limit, -Lines
+          [ instances/7                 % +World, +Kind, +Facts, +Actions, +Given, +Limit, -Instances
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/2, last/2, member/2, memberchk/2]).
-:- use_module('../declarations', [declaration/3]).
-:- use_module('../faults', [fault/3]).
-:- use_module('../guard', [guarded/1]).
-:- use_module(serve, [text_term/2, lines_text/2]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [last/2, member/2, memberchk/2]).
+:- use_module('../runtime/declarations', [declaration/3]).
+:- use_module('../runtime/faults', [fault/3]).
+:- use_module('../runtime/guard', [guarded/1]).
+:- use_module('../runtime/types', [slots/3, within/3]).
+:- use_module(serve, [text_term/2]).
 
 /** <module> All the ground facts and actions of a finite world
 */
 
-%!  fact_lines(+Facts, -Lines) is det.
-%   Facts is the text of a list. Lines has each of its members on a line.
-
-fact_lines(Facts, Lines) :-
-    text_term(Facts, List),
-    lines_text(List, Lines).
-
-%!  instances(+World, +Kind, +Facts, +Actions, +Given, +Limit, -Lines) is det.
-%   Lines has each ground `fluent` or `action`, sorted. The objects of a type are
+%!  instances(+World, +Kind, +Facts, +Actions, +Given, +Limit, -Instances) is det.
+%   Instances has each ground `fluent` or `action`, sorted. The objects of a type are
 %   its constants, those Given as [Type, Object], and those in its place in Facts
 %   or Actions, which are the texts of lists. Throws if there are more than Limit.
 
-instances(World, Kind, FactsText, ActionsText, Given, Limit, Lines) :-
+instances(World, Kind, FactsText, ActionsText, Given, Limit, Instances) :-
     text_term(FactsText, Facts),
     text_term(ActionsText, Actions),
     guarded(findall(Object, object(World, [fluent-Facts, action-Actions], Given, Object), Found)),
@@ -37,8 +30,7 @@ instances(World, Kind, FactsText, ActionsText, Given, Limit, Lines) :-
     ->  fault([], "the world has more than ~D ground ~ws, which is the limit", [Limit, Kind])
     ;   findall(Term, ( member(pattern(Term, Slots, Choices), Patterns),
                         maplist(chosen, Slots, Choices) ), Terms),
-        sort(Terms, Sorted),
-        lines_text(Sorted, Lines)
+        sort(Terms, Instances)
     ).
 
 object(_, _, Given, Type-Object) :- member([Type, Object], Given).
@@ -60,22 +52,9 @@ times_length(List, N0, N) :- length(List, Length), N is N0 * Length.
 
 chosen(_-Object, Choices) :- member(Object, Choices).
 
-% Term has the shape of Declaration, with a Type-Variable in Slots for each argument.
-slots(Declaration, Term, Slots) :-
-    Declaration =.. [Name|Types],
-    maplist(argument, Types, Arguments, Nested),
-    Term =.. [Name|Arguments],
-    append(Nested, Slots).
-
-argument(Marked, Argument, Slots) :-
-    (   ( Marked = +Type ; Marked = -Type ; atom(Marked), Type = Marked )
-    ->  Slots = [Type-Argument]
-    ;   slots(Marked, Argument, Slots)
-    ).
-
 % Whole numbers also stand for those between them.
 choices(World, Objects, Type-_, Choices) :-
-    findall(Object, ( within(World, Sub, Type, [Type]), member(Sub-Object, Objects) ), Found),
+    findall(Object, ( within(World, Sub, Type), member(Sub-Object, Objects) ), Found),
     sort(Found, Sorted),
     (   Type == number,
         forall(member(Number, Sorted), integer(Number)),
@@ -85,9 +64,3 @@ choices(World, Objects, Type-_, Choices) :-
     ->  findall(Between, between(Low, High, Between), Choices)
     ;   Choices = Sorted
     ).
-
-within(_, Type, Type, _).
-within(World, Sub, Type, Seen) :-
-    World:subtype(Next, Type),
-    \+ memberchk(Next, Seen),
-    within(World, Sub, Next, [Next|Seen]).

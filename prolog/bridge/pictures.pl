@@ -4,10 +4,11 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, memberchk/2]).
-:- use_module('../declarations', [defines/2]).
-:- use_module('../faults', [fault/3]).
-:- use_module('../guard', [guarded/1]).
-:- use_module('../world', [current_state/2]).
+:- use_module('../runtime/declarations', [offers/2]).
+:- use_module('../runtime/faults', [fault/3]).
+:- use_module('../runtime/guard', [guarded/1]).
+:- use_module('../runtime/world', [current_state/2]).
+:- use_module(serve, [quoted/2]).
 :- use_module(worlds, [enter/3]).
 
 /** <module> How a world shows a state, and the keys that play it
@@ -54,14 +55,8 @@ keys(World, Parameters, Facts, Keys) :-
                             quoted(Action, Text)
                           ), Keys).
 
-% A world is free to call a fluent or a background predicate key/2.
 solutions(World, Head, Solutions) :-
-    (   defines(World, Head),
-        \+ declared(World, Head)
+    (   offers(World, Head)
     ->  guarded(findall(Head, World:Head, Solutions))
     ;   Solutions = []
     ).
-
-declared(World, Head) :- \+ \+ ( World:fluent(Head) ; World:background(Head) ).
-
-quoted(Term, Text) :- format(atom(Text), "~W", [Term, [quoted(true), priority(999)]]).

@@ -1,19 +1,19 @@
 :- module(rrl_programs,
           [ install/4,                  % +Program, +World, +Text, -Nothing
-            values/6,                   % +Program, +World, +Parameters, +Facts, +Actions, -Text
+            values/6,                   % +Program, +World, +Parameters, +Facts, +Actions, -Values
             choice/5,                   % +Program, +World, +Parameters, +Facts, -Text
-            explanation/6               % +Program, +World, +Parameters, +Facts, +Action, -Text
+            explanation/6               % +Program, +World, +Parameters, +Facts, +Action, -Texts
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module('../choice', [choose/3, action_value/3, reasons/3]).
-:- use_module('../guard', [guarded/1]).
-:- use_module(serve, [optimised/1, text_term/2, lines_text/2]).
+:- use_module('../runtime/choice', [choose/3, action_value/3, reasons/3]).
+:- use_module('../runtime/guard', [guarded/1]).
+:- use_module(serve, [optimised/1, text_term/2, quoted/2]).
 :- use_module(worlds, [enter/3]).
 
 /** <module> Learned programs, as Python calls them
 
 A Program is a module that holds the same clauses as a saved `policy.pl`, so
-Python and plain Prolog choose alike. Replies have one term a line.
+Python and plain Prolog choose alike.
 */
 
 %!  install(+Program, +World, +Text, -Nothing) is det.
@@ -38,14 +38,13 @@ read_clauses(In, Program) :-
         read_clauses(In, Program)
     ).
 
-%!  values(+Program, +World, +Parameters, +Facts, +Actions, -Text) is det.
+%!  values(+Program, +World, +Parameters, +Facts, +Actions, -Values) is det.
 %   The q_value/2 of each of Actions, which is the text of a list.
 
-values(Program, World, Parameters, Facts, ActionsText, Text) :-
+values(Program, World, Parameters, Facts, ActionsText, Values) :-
     enter(World, Parameters, Facts),
     text_term(ActionsText, Actions),
-    guarded(maplist(action_value(Program), Actions, Values)),
-    atomic_list_concat(Values, '\n', Text).
+    guarded(maplist(action_value(Program), Actions, Values)).
 
 %!  choice(+Program, +World, +Parameters, +Facts, -Text) is det.
 %   The action that Program takes.
@@ -53,17 +52,17 @@ values(Program, World, Parameters, Facts, ActionsText, Text) :-
 choice(Program, World, Parameters, Facts, Text) :-
     enter(World, Parameters, Facts),
     guarded(choose(Program, World, Action)),
-    lines_text([Action], Text).
+    quoted(Action, Text).
 
-%!  explanation(+Program, +World, +Parameters, +Facts, +Action, -Text) is det.
+%!  explanation(+Program, +World, +Parameters, +Facts, +Action, -Texts) is det.
 %   The reasons for Action.
 
-explanation(Program, World, Parameters, Facts, ActionText, Text) :-
+explanation(Program, World, Parameters, Facts, ActionText, Texts) :-
     enter(World, Parameters, Facts),
     text_term(ActionText, Action),
     guarded(reasons(Program, Action, Reasons)),
-    with_output_to(string(Text), forall(lists:member(Reason, Reasons), write_reason(Reason))).
+    maplist(reason_text, Reasons, Texts).
 
-write_reason(Reason) :-
+reason_text(Reason, Text) :-
     numbervars(Reason, 0, _, [singletons(true)]),
-    write_term(Reason, [quoted(true), numbervars(true), nl(true)]).
+    format(string(Text), "~W", [Reason, [quoted(true), numbervars(true)]]).

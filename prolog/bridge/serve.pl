@@ -7,9 +7,9 @@
             change_flag/3,              % +Flag, +Value, -Nothing
             optimised/1,                % :Goal
             text_term/2,                % +Text, -Term
-            lines_text/2                % +Terms, -Text
+            quoted/2                    % +Term, -Text
           ]).
-:- use_module('../guard', [message_text/2]).
+:- use_module('../runtime/guard', [message_text/2]).
 
 /** <module> The one way in from Python
 
@@ -38,7 +38,8 @@ embed(Runtime, '') :-
 %!  serve(+Format, +Module, +Name, +Kinds, +Inputs, -Reply) is det.
 %   Call Module:Name with the arguments of the term Inputs, and one more for its
 %   result. Reply is "+" and that result, or "!" and a message. Format is `text`
-%   for an atomic result, or `term` to write any term.
+%   for an atomic result, `lines` for a list, or `term` to write any term. On a line,
+%   a string stands as it is, and any other term is quoted.
 
 serve(Format, Module, Name, Kinds, Inputs, Reply) :-
     catch(invoke(Module, Name, Kinds, Inputs, Result), Error, true),
@@ -50,6 +51,8 @@ serve(Format, Module, Name, Kinds, Inputs, Reply) :-
         string_concat(!, Message, Reply)
     ;   Format == text
     ->  string_concat(+, Result, Reply)
+    ;   Format == lines
+    ->  with_output_to(string(Reply), ( write(+), write_lines(Result) ))
     ;   format(string(Reply), "+~W", [Result, [quoted(true), ignore_ops(true)]])
     ),
     flush_output(user_output).
@@ -104,13 +107,13 @@ optimised(Goal) :-
 text_term(Text, Term) :-
     term_to_atom(Term, Text).
 
-%!  lines_text(+Terms, -Text) is det.
-%   Text has each term on a line, quoted so that text_term/2 reads it back.
+%!  quoted(+Term, -Text) is det.
+%   Text is a string that text_term/2 reads back, and that can stand in a list.
 
-lines_text(Terms, Text) :-
-    with_output_to(string(Text), write_lines(Terms)).
+quoted(Term, Text) :-
+    format(string(Text), "~W", [Term, [quoted(true), priority(999)]]).
 
 write_lines([]).
 write_lines([Term|Terms]) :-
-    write_term(Term, [quoted(true), priority(999), nl(true)]),
+    ( string(Term) -> writeln(Term) ; write_term(Term, [quoted(true), priority(999), nl(true)]) ),
     write_lines(Terms).

@@ -1,6 +1,6 @@
 :- module(rrl_traces,
           [ open_terms/2,               % +Text, -Stream
-            next_term/2,                % +Stream, -Reply
+            next_term/3,                % +Stream, +File, -Parts
             close_terms/2,              % +Stream, -Nothing
             changes/3,                  % +Before, +After, -Changes
             first_state/4,              % +World, +Parameters, +Facts, -Reply
@@ -11,13 +11,13 @@
 :- use_module(library(gensym), [gensym/2]).
 :- use_module(library(lists), [append/3, member/2, memberchk/2, selectchk/3]).
 :- use_module(library(ordsets), [ord_subtract/3]).
-:- use_module('../declarations', [must_be_declared/4, defines/2]).
-:- use_module('../faults', [fault/3]).
-:- use_module('../guard', [guarded/1, message_text/2]).
-:- use_module('../world', [current_state/2, set_state/2, take_action/3]).
-:- use_module('../limits', [shallow/1]).
-:- use_module(serve, [text_term/2, lines_text/2]).
-:- use_module(worlds, [enter/3]).
+:- use_module('../runtime/declarations', [must_be_declared/4, defines/2]).
+:- use_module('../runtime/faults', [fault/3]).
+:- use_module('../runtime/guard', [guarded/1]).
+:- use_module('../runtime/world', [current_state/2, set_state/2, take_action/3]).
+:- use_module(reading, [read_data_term/5]).
+:- use_module(serve, [quoted/2, text_term/2]).
+:- use_module(worlds, [describe/3, enter/3]).
 
 /** <module> Traces: reading their terms, and rebuilding their states
 
@@ -39,40 +39,17 @@ open_terms(Text, Stream) :-
 
 close_terms(Stream, '') :- close(Stream).
 
-%!  next_term(+Stream, -Reply) is det.
-%   Reply has a line each for the next term's line number, its name and its
-%   arguments. If it cannot be read, the name is empty and the cause follows.
+%!  next_term(+Stream, +File, -Parts) is det.
+%   Parts are the next term's line number, its name and its arguments.
 
-next_term(Stream, Reply) :-
-    catch(term_reply(Stream, Reply), error(Error, Context), failure_reply(Stream, Error, Context, Reply)).
-
-term_reply(Stream, Reply) :-
-    % Asking for the quasi quotations keeps their parsers from running.
-    read_term(Stream, Term, [term_position(Position), quasi_quotations(_), variable_names(Names)]),
-    stream_position_data(line_count, Position, Line),
-    (   \+ shallow(Term)
-    ->  format(string(Reply), "~d~n~nthis term is nested more than 500 deep~n", [Line])
-    ;   ground(Term)
+next_term(Stream, File, [Line|Texts]) :-
+    read_data_term(Stream, File, [variable_names(Names)], Term, Line),
+    (   ground(Term)
     ->  Term =.. Parts,
-        lines_text([Line|Parts], Reply)
+        maplist(quoted, Parts, Texts)
     ;   ( Names = [Name=_|_] -> true ; Name = '_' ),
-        format(string(Reply), "~d~n~n~w is a variable; names start with a small letter~n", [Line, Name])
+        fault(File:Line, "~w is a variable; names start with a small letter", [Name])
     ).
-
-failure_reply(Stream, Error, Context, Reply) :-
-    (   subsumes_term(stream(_, _, _, _), Context)
-    ->  arg(2, Context, Line)
-    ;   line_count(Stream, Line)
-    ),
-    (   Error = syntax_error(What)
-    ->  message_text(error(Error, _), Text),
-        (   at_end_of_stream(Stream), term_to_atom(What, Kind), sub_atom(Kind, 0, _, _, end_of_file)
-        ->  Cause = "the trace is cut off in the middle of a term"
-        ;   Cause = Text
-        )
-    ;   Cause = "this term is too large to read"
-    ),
-    format(string(Reply), "~d~n~n~w~n", [Line, Cause]).
 
 %!  changes(+Before, +After, -Changes) is det.
 %   Changes lead from one sorted list of facts to another. All three are text.
@@ -104,8 +81,6 @@ has_kin(Facts, Fact) :-
     functor(Fact, Name, Arity),
     functor(Kin, Name, Arity),
     memberchk(Kin, Facts).
-
-quoted(Term, Text) :- format(string(Text), "~W", [Term, [quoted(true), priority(999)]]).
 
 %!  first_state(+World, +Parameters, +Facts, -Reply) is det.
 %   Describe the state that starts an episode.
@@ -153,7 +128,7 @@ delete(Change, Facts0, Facts) :-
 arrive(World, Facts, Reply) :-
     must_be_declared(Facts, World, fluent, input),
     set_state(World, Facts),
-    guarded(rrl_worlds:describe(World, 0, Reply)).
+    guarded(describe(World, 0, Reply)).
 
 %!  certain_step(+World, +Parameters, +Facts, +Action, -Reply) is det.
 %   Describe what a legal Action leads to. Reply is empty if chance has a part
@@ -167,6 +142,6 @@ certain_step(World, Parameters, Facts, ActionText, Reply) :-
         guarded(take_action(World, Action, Reward)),
         random_property(state(After)),
         Before == After
-    ->  guarded(rrl_worlds:describe(World, Reward, Reply))
-    ;   Reply = ""
+    ->  guarded(describe(World, Reward, Reply))
+    ;   Reply = []
     ).

@@ -4,6 +4,8 @@
             enter/4,                    % +World, +Parameters, +Facts, -Nothing
             start/4,                    % +World, +Generator, +Parameters, -Reply
             step/6,                     % +World, +Generator, +Parameters, +Facts, +Action, -Reply
+            describe/3,                 % +World, +Reward, -Reply
+            possible_actions/4,         % +World, +Parameters, +Facts, -Actions
             read_state/4,               % +World, +Parameters, +Text, -Reply
             read_data/3,                % +World, +Text, -Reply
             optimal_steps/4,            % +World, +Parameters, +Facts, -Steps
@@ -14,23 +16,24 @@
             drawing/2                   % +Generator, :Goal
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [member/2, memberchk/2]).
-:- use_module('../declarations', [must_be_declared/4, defines/2]).
-:- use_module('../faults', [fault/3]).
-:- use_module('../guard', [guarded/1, message_text/2]).
-:- use_module('../limits', [shallow/1]).
-:- use_module('../dependencies', [program_aliases/2, program_files/2]).
-:- use_module('../state', [label_state/2, state_label/2]).
-:- use_module('../world').
-:- use_module(serve, [text_term/2, lines_text/2]).
+:- use_module(library(lists), [memberchk/2]).
+:- use_module(library(prolog_code), [comma_list/2]).
+:- use_module('../runtime/declarations', [must_be_declared/4, defines/2, offers/2]).
+:- use_module('../runtime/faults', [fault/3]).
+:- use_module('../runtime/guard', [guarded/1]).
+:- use_module('../runtime/dependencies', [program_aliases/2, program_files/2]).
+:- use_module('../runtime/state', [label_state/2, state_label/2]).
+:- use_module('../runtime/world').
+:- use_module(reading, [read_typed/3]).
+:- use_module(serve, [quoted/2, text_term/2]).
 
 /** <module> Worlds, as Python calls them
 
 Python holds a state as two atoms: the text of its parameters, and of its facts.
 A Generator is the name of one stream of random numbers.
 
-A reply that describes a state has a line each for the reward, the parameters,
-whether it is solved, the facts, and then each legal action.
+A reply that describes a state lists the reward, the parameters, whether it is
+solved, the facts, and then each legal action.
 */
 
 :- meta_predicate drawing(+, 0).
@@ -38,7 +41,7 @@ whether it is solved, the facts, and then each legal action.
 
 %!  load(+File, +Text, -Description) is det.
 %   Load a world. Description lists its module, warnings, other files and their aliases,
-%   parameters, defaults, and which optional predicates it defines.
+%   parameters, defaults, and which predicates of the contract it defines.
 
 load(File, Text, [World, Warnings, Files, Aliases, Parameters, Defaults, Defined]) :-
     guarded(load_world(File, Text, World, Warnings)),
@@ -50,11 +53,7 @@ load(File, Text, [World, Warnings, Files, Aliases, Parameters, Defaults, Defined
     program_aliases(World, Aliases),
     guarded(findall([Name, Value, Help], World:parameter(Name, Value, Help), Parameters)),
     guarded(findall([Setting, Value], World:default(Setting, Value), Defaults)),
-    findall(Name, ( member(Head, [ start(_), terminal, solved, optimal_steps(_), expert(_),
-                                   sprite(_, _, _, _, _) ]),
-                    defines(World, Head),
-                    functor(Head, Name, _)
-                  ), Defined).
+    findall(Name, ( offers(World, Head), functor(Head, Name, _) ), Defined).
 
 %!  enter(+World, +Parameters, +Facts) is det.
 %!  enter(+World, +Parameters, +Facts, -Nothing) is det.
@@ -106,64 +105,48 @@ step(World, Generator, Parameters, Facts, ActionText, Reply) :-
     text_term(ActionText, Action),
     drawing(Generator, ( take_action(World, Action, Reward), describe(World, Reward, Reply) )).
 
-describe(World, Reward, Reply) :-
+%!  describe(+World, +Reward, -Reply) is det.
+%   Reply describes the current state.
+
+describe(World, Reward, [Reward, Values, Solved, Text|Actions]) :-
     status(World, Actions, Solved),
     current_state(World, Facts),
-    format(atom(Label), "~W", [Facts, [quoted(true)]]),
+    quoted(Facts, Text),
+    atom_string(Label, Text),
     label_state(World, Label),
     parameters_label(World, Parameters),
-    lines_text(Actions, Lines),
-    atomics_to_string([Reward, '\n', Parameters, '\n', Solved, '\n', Label, '\n', Lines], Reply).
+    atom_string(Parameters, Values).
+
+%!  possible_actions(+World, +Parameters, +Facts, -Actions) is det.
+%   Actions are the solutions of legal/1, even in a terminal state.
+
+possible_actions(World, Parameters, Facts, Actions) :-
+    enter(World, Parameters, Facts),
+    guarded(legal_actions(World, Actions)).
 
 %!  read_state(+World, +Parameters, +Text, -Reply) is det.
 %   Describe the state whose facts a user wrote, with commas between them, and
 %   with or without brackets around them. The text is read, never called.
 
 read_state(World, Parameters, Text, Reply) :-
-    user_term(World, Text, Term),
+    read_typed(Text, World, Term),
     (   is_list(Term)
     ->  Facts = Term
-    ;   phrase(conjuncts(Term), Facts)
+    ;   comma_list(Term, Facts)
     ),
     must_be_declared(Facts, World, fluent, input),
     enter(World, Parameters, '[]'),
     set_state(World, Facts),
     guarded(describe(World, 0, Reply)).
 
-conjuncts(Term) --> { nonvar(Term), Term = (First, Rest) }, !, conjuncts(First), conjuncts(Rest).
-conjuncts(Term) --> [Term].
-
 %!  read_data(+World, +Text, -Reply) is det.
 %   Reply is the ground term that a user wrote, as rrl writes it.
 
 read_data(World, Text, Reply) :-
-    user_term(World, Text, Term),
-    (   \+ shallow(Term)
-    ->  fault([], "the term is nested more than 500 deep", [])
-    ;   ground(Term)
-    ->  format(string(Reply), "~W", [Term, [quoted(true), priority(999)]])
+    read_typed(Text, World, Term),
+    (   ground(Term)
+    ->  quoted(Term, Reply)
     ;   fault([], "~w has a variable in it; names start with a small letter", [Text])
-    ).
-
-user_term(World, Text, Term) :-
-    (   Text == ''
-    ->  Term = []
-    ;   (   sub_string(Text, _, 1, 0, ".")
-        ->  Closed = Text
-        ;   string_concat(Text, "\n.", Closed)
-        ),
-        catch(setup_call_cleanup(open_string(Closed, In), only_term(In, World, Term), close(In)),
-              error(syntax_error(What), _),
-              ( message_text(error(syntax_error(What), _), Cause),
-                fault([], "cannot read `~w`: ~w", [Text, Cause])
-              ))
-    ).
-
-only_term(In, World, Term) :-
-    read_term(In, Term, [module(World), quasi_quotations(_)]),
-    (   read_term(In, end_of_file, [module(World), quasi_quotations(_)])
-    ->  true
-    ;   fault([], "write one term, with commas between facts and no full stop inside it", [])
     ).
 
 %!  optimal_steps(+World, +Parameters, +Facts, -Steps) is det.
@@ -182,7 +165,7 @@ expert(World, Generator, Parameters, Facts, Text) :-
     enter(World, Parameters, Facts),
     (   drawing(Generator, ( World:expert(Action), ground(Action), legal_actions(World, Legal) )),
         memberchk(Action, Legal)
-    ->  lines_text([Action], Text)
+    ->  quoted(Action, Text)
     ;   fault(head(World:expert(_)), "expert/1 gives no legal action in ~w", [Facts])
     ).
 

@@ -64,7 +64,7 @@ class ModelLearner:
         verdicts = [self.model.judge(transition) for transition in transitions]
         accuracy = Accuracy(dict(self.model.accuracy.scores))
         if shapes := [shape for verdict in verdicts for shape in verdict.shapes]:
-            reach = engine.ask("dynamics:widest", [*self.model.reach, *shapes])
+            reach = engine.ask("model/dynamics:widest", [*self.model.reach, *shapes])
             self.model = replace(self.model, reach=tuple(reach))
         for verdict in verdicts:
             accuracy.add(verdict)
@@ -84,10 +84,10 @@ class ModelLearner:
             self._acts.learn(state, action, float(verdict.acted))
         names = [x.name for x in verdict.findings if x.sayable and not (x.right and x.sure)]
         if names:
-            text = engine.call(
-                "dynamics:examples", *self.model.place(state), action, after.facts, names
+            lines = engine.lines(
+                "model/dynamics:examples", *self.model.place(state), action, after.facts, names
             )
-            targets = {line[1:]: float(line[0]) for line in text.split("\n")[:-1]}
+            targets = dict(zip(lines[::2], map(float, lines[1::2]), strict=True))
             self._used.update(self._facts.language.kinds(state, list(targets)))
             self._facts.predict(state, list(targets))  # sorts them all in one call
             for subject, target in targets.items():

@@ -58,7 +58,7 @@ class TildeAgent(QAgent):
     def learn(self, episode: Episode) -> None:
         if self.settings.terminal_examples and (end := episode.end).terminal:
             where = self.world.domain.module, end.parameters, end.facts
-            for action in engine.call("endings:possible_actions", *where).split("\n")[:-1]:
+            for action in engine.lines("worlds:possible_actions", *where):
                 self._fresh[end, action] = 0.0
         for state, action, q in self.examples(episode):
             self._fresh[state, action] = q

@@ -1,6 +1,6 @@
 """The bridge to SWI-Prolog: the only code that imports pyswip. Prolog starts on the first call."""
 
-from rrl.engine.bridge import ask, call, query_each, set_inference_limit, version
+from rrl.engine.bridge import ask, call, lines, query_each, set_inference_limit, version
 from rrl.engine.locate import PROLOG_FOLDER, find_swipl, text_environment
 from rrl.engine.names import NamePool
 
@@ -10,6 +10,7 @@ __all__ = [
     "ask",
     "call",
     "find_swipl",
+    "lines",
     "query_each",
     "set_inference_limit",
     "text_environment",

@@ -1,7 +1,8 @@
 """Calls into Prolog: inputs in, one text out, errors as exceptions.
 
 A predicate is named `"file:name"`, for `name` in `prolog/bridge/file.pl`, whose module is
-`rrl_file`. Its last argument is its result. Inputs cross as data, never as part of a goal:
+`rrl_file`; the file may be in a folder.
+ Its last argument is its result. Inputs cross as data, never as part of a goal:
 a `str` is an atom, and lists and compounds are terms.
 
 Users' code runs under an inference limit, so every call returns soon, and Ctrl-C arrives then.
@@ -25,6 +26,11 @@ _bridge: "_Bridge | None" = None
 def call(predicate: str, *inputs: terms.Term) -> str:
     """Call a predicate whose result is atomic, and return that as text."""
     return _running().call("text", predicate, inputs)
+
+
+def lines(predicate: str, *inputs: terms.Term) -> list[str]:
+    """Call a predicate whose result is a list, and return each item as Prolog text."""
+    return _running().call("lines", predicate, inputs).split("\n")[:-1]
 
 
 def ask(predicate: str, *inputs: terms.Term) -> Any:
@@ -70,13 +76,13 @@ class _Bridge:
         self.process, self.thread = os.getpid(), threading.current_thread()
         self._c = c = start_prolog()
         self._names: dict[str, tuple[int, int]] = {}
-        self._formats = {name: c.PL_new_atom(name.encode()) for name in ("text", "term")}
+        self._formats = {name: c.PL_new_atom(name.encode()) for name in ("text", "lines", "term")}
         self._tuples = [c.PL_new_functor(c.PL_new_atom(b"inputs"), n) for n in range(16)]
         self._mark, self._length = ctypes.c_size_t(), ctypes.c_size_t()
         self._text = ctypes.c_void_p()
         self._load_server()
         self._serve = c.PL_predicate(b"serve", 6, b"rrl_serve")
-        self.call("text", "serve:embed", (str(PROLOG_FOLDER),))
+        self.call("text", "serve:embed", (str(PROLOG_FOLDER / "runtime"),))
 
     def _load_server(self) -> None:
         c, path = self._c, os.fsencode(PROLOG_FOLDER / "bridge" / "serve.pl")
@@ -91,7 +97,10 @@ class _Bridge:
         if file != "serve":
             self.call("text", "serve:load", (str(PROLOG_FOLDER / "bridge" / f"{file}.pl"),))
         atom = self._c.PL_new_atom
-        self._names[predicate] = atom(f"rrl_{file}".encode()), atom(name.encode())
+        self._names[predicate] = (
+            atom(f"rrl_{file.rpartition('/')[2]}".encode()),
+            atom(name.encode()),
+        )
         return self._names[predicate]
 
     def call(self, format_: str, predicate: str, inputs: tuple[terms.Term, ...]) -> str:

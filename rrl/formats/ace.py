@@ -45,7 +45,7 @@ class Task:
     def new_examples(self, path: Path) -> tuple[str, list[Example]]:
         """Load more examples, which may have no value, into a module of their own."""
         inputs = self.module, *self.background, str(path), read_prolog(path)
-        module, rows = engine.ask("ace:read_new", *inputs)
+        module, rows = engine.ask("ace/ace:read_new", *inputs)
         return module, _examples(rows)
 
 
@@ -56,7 +56,7 @@ def read_task(path: Path) -> Task:
     kb, bg = (path.with_suffix(s.upper() if path.suffix == ".S" else s) for s in (".kb", ".bg"))
     background = str(bg.absolute()), read_prolog(bg) if bg.exists() else ""
     module, kind, head, modes, options, rows, preamble, loaded, notes = engine.ask(
-        "ace:read_task", str(path), read_prolog(path), *background, str(kb), read_prolog(kb)
+        "ace/ace:read_task", str(path), read_prolog(path), *background, str(kb), read_prolog(kb)
     )
     return Task(
         module=module,

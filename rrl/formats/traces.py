@@ -149,10 +149,7 @@ class _Terms:
 
     def _peek(self) -> tuple[int, str, list[str]]:
         if self._next is None:
-            line, name, *arguments, _ = engine.call("traces:next_term", self._stream).split("\n")
-            if not name:
-                self.line = int(line)
-                raise self.error(arguments[0])
+            line, name, *arguments = engine.lines("traces:next_term", self._stream, str(self.path))
             self._next = int(line), f"{name}/{len(arguments)}", arguments
         return self._next
 

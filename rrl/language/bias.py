@@ -102,9 +102,7 @@ class Bias:
 
     def _within(self, union: str) -> set[str]:
         types = set(union.split("|"))
-        while more := {sub for sub, super_ in self.subtypes if super_ in types} - types:
-            types |= more
-        return types
+        return types | {sub for sub, super_ in self.subtypes if super_ in types}
 
 
 def roots_of(query: Mode, heads: Iterable[Mode]) -> tuple[Root, ...]:

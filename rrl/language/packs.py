@@ -44,7 +44,7 @@ class Pack:
         self._module = module
         self._number = _packs.take(self)
         lists = ",".join(f"[{conjunction(test)}]" for test in tests)
-        engine.call("packs:compile", self._number, module, f"pack({_root(root)},[{lists}])")
+        engine.call("packs/packs:compile", self._number, module, f"pack({_root(root)},[{lists}])")
 
     def cover(self, cases: Iterable[Case]) -> NDArray[np.bool_]:
         """Return whether each test (a column) holds for each subject of each case (a row)."""
@@ -52,7 +52,7 @@ class Pack:
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def _cover(self, cases: list[Case]) -> NDArray[np.bool_]:
-        reply = engine.call("packs:cover", self._number, self._module, _cases(cases))
+        reply = engine.call("packs/packs:cover", self._number, self._module, _cases(cases))
         codes = np.frombuffer(reply.encode("utf-16-le"), np.uint16)
         ends = np.flatnonzero(codes == 0)
         width = self.size + 1
@@ -69,7 +69,9 @@ def sample_numbers(
     if not questions or not cases:
         return [Numbers(np.zeros(0), single=True, total=False) for _ in questions]
     asked = ",".join(f"{letter(variable)}-[{conjunction(test)}]" for test, variable in questions)
-    reply = engine.call("packs:numbers", module, f"ask({_root(root)},[{asked}])", _cases(cases))
+    reply = engine.call(
+        "packs/packs:numbers", module, f"ask({_root(root)},[{asked}])", _cases(cases)
+    )
     rows = (np.array(line.split(), np.float64) for line in reply.split("\n"))
     return [Numbers(row[2:], single=bool(row[0] <= 1), total=bool(row[1] >= 1)) for row in rows]
 

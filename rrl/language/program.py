@@ -21,14 +21,14 @@ class Program:
         """Return the `q_value/2` of each subject."""
         if not subjects:
             return []
-        return list(map(float, self._call("programs:values", state, f"[{','.join(subjects)}]")))
+        values = engine.lines("programs:values", *self._at(state), f"[{','.join(subjects)}]")
+        return list(map(float, values))
 
     def choice(self, state: State) -> Action:
-        return self._call("programs:choice", state)[0]
+        return engine.call("programs:choice", *self._at(state))
 
     def reasons(self, state: State, action: Action) -> list[str]:
-        return self._call("programs:explanation", state, action)[:-1]
+        return engine.lines("programs:explanation", *self._at(state), action)
 
-    def _call(self, predicate: str, state: State, *more: str) -> list[str]:
-        where = self.module, self._world, state.parameters, state.facts
-        return engine.call(predicate, *where, *more).split("\n")
+    def _at(self, state: State) -> tuple[str, str, str, str]:
+        return self.module, self._world, state.parameters, state.facts

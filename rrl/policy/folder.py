@@ -58,7 +58,7 @@ def claim(folder: Path, *, overwrite: bool) -> None:
 
 def world_files(world: World) -> Files:
     files: Files = {f"{WORLD}/{name}": text for name, text in world.domain.sources.items()}
-    runtime = sorted(engine.PROLOG_FOLDER.glob("*.pl"))
+    runtime = sorted(engine.PROLOG_FOLDER.glob(f"{RUNTIME}/*.pl"))
     return files | {f"{RUNTIME}/{path.name}": read_text(path) for path in runtime}
 
 

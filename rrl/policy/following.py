@@ -35,22 +35,24 @@ class Follower:
         if isinstance(policy, RulePolicy):
             policy = policy.rules
         if isinstance(policy, Policy):
-            return [int(engine.call("following:adopt", module, policy.program.module))]
+            return [int(engine.call("search/following:adopt", module, policy.program.module))]
         for rule in policy:
             if rule not in self._compiled:
-                self._compiled[rule] = int(engine.call("following:compile", module, rule.clause(1)))
+                self._compiled[rule] = int(
+                    engine.call("search/following:compile", module, rule.clause(1))
+                )
         return [self._compiled[rule] for rule in policy]
 
     def follow(self, sources: list[int], facts: str, max_steps: int) -> Walk:
         """Walk until the goal, the limit, or a state from which every action leads back."""
         where = self._walker, self.world.domain.module
-        engine.call("following:begin", *where, facts)
+        engine.call("search/following:begin", *where, facts)
         actions: list[Action] = []
         slips = 0
         while True:
             steps = min(_STEPS_A_CALL, max_steps - len(actions))
-            reply = engine.call("following:follow", *where, sources, steps)
-            unmet, slipped, tried, *taken = reply.splitlines()
+            reply = engine.lines("search/following:follow", *where, sources, steps)
+            unmet, slipped, tried, *taken = reply
             self.world.steps += int(tried)
             actions += taken
             slips += int(slipped)
@@ -60,4 +62,4 @@ class Follower:
     @property
     def facts(self) -> str:
         """The state where the last walk ended."""
-        return engine.call("following:facts", self._walker)
+        return engine.call("search/following:facts", self._walker)

@@ -37,7 +37,7 @@ class Vocabulary(NamedTuple):
 @lru_cache(16)
 def vocabulary(domain: Domain) -> Vocabulary:
     """Derive it from the declared types: a world's root query and rmodes are made for Q-trees."""
-    found = engine.ask("dynamics:vocabulary", domain.module)
+    found = engine.ask("model/dynamics:vocabulary", domain.module)
     actions, facts, tests = ([Mode.from_term(mode) for mode in modes] for modes in found)
     # Without a world's own equal/2, tests use ==, which `_suspects` and the network can read.
     modes = tuple(dict.fromkeys(x for x in tests if x.literals[0].template != "equal({},{})"))
@@ -80,7 +80,7 @@ class Model:
     def judge(self, transition: Transition) -> Verdict:
         state, action, _, after = transition
         acts, reward, end, found, likely, shapes = engine.ask(
-            "dynamics:judge", *self.place(state), action, after.facts
+            "model/dynamics:judge", *self.place(state), action, after.facts
         )
         findings = [Finding(name, *map(bool, bits)) for name, *bits in found]
         return Verdict(transition, acts, reward, end, findings, bool(likely), shapes)
@@ -101,8 +101,8 @@ class Model:
 
     def _chances(self, facts: State | str, action: Action, fact: str) -> dict[str, float]:
         state, action = self.situation(facts, action)
-        lines = engine.call("dynamics:chances", *self.place(state), action, fact).split("\n")[:-1]
-        return {fact: float(chance) for chance, fact in (line.split(" ", 1) for line in lines)}
+        lines = engine.lines("model/dynamics:chances", *self.place(state), action, fact)
+        return dict(zip(lines[::2], map(float, lines[1::2]), strict=True))
 
     @cached_property
     def _program(self) -> Program:

@@ -15,7 +15,7 @@ def grounded_network(model: Model, facts: State | str, action: Action) -> str:
     of the action's reach, which only persist, are grey.
     """
     state, action = model.situation(facts, action)
-    acts, causes, reached, others = engine.ask("network:parents", *model.place(state), action)
+    acts, causes, reached, others = engine.ask("model/network:parents", *model.place(state), action)
     chances = model.chances(state, action)
     cause, now = _quoted(f"do {action}"), dict(causes)
     after, edges = [], [f"{_quoted(test)} -> {cause}" for test, _ in causes]

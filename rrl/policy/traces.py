@@ -84,7 +84,7 @@ def _check_task(stump: Program, start: State, world: World) -> None:
 
 def _episode(path: Path, traced: TracedEpisode, module: str) -> Episode:
     with at_line(path, traced.line):
-        reply = engine.call("traces:first_state", module, traced.parameters, traced.facts)
+        reply = engine.lines("traces:first_state", module, traced.parameters, traced.facts)
     episode = Episode(read_reply(reply)[1], [])
     for step in traced.steps:
         with at_line(path, step.line):
@@ -103,7 +103,7 @@ def _transition(module: str, state: State, step: Step) -> Transition:
         why = f"in {state.facts}" if state.actions else "here: the episode has ended"
         raise RRLError(f"{step.action} is not legal {why}")
     here = module, state.parameters, state.facts
-    certain = engine.call("traces:certain_step", *here, step.action)
+    certain = engine.lines("traces:certain_step", *here, step.action)
     if step.changes is None:
         if not certain:
             raise RRLError(
@@ -111,7 +111,7 @@ def _transition(module: str, state: State, step: Step) -> Transition:
                 "so write it out: step(Action, Reward, Changes)"
             )
         return Transition(state, step.action, *read_reply(certain))
-    after = read_reply(engine.call("traces:next_state", *here, step.changes))[1]
+    after = read_reply(engine.lines("traces:next_state", *here, step.changes))[1]
     if certain:
         reward, true_after = read_reply(certain)
         if after != true_after or not math.isclose(step.reward, reward):

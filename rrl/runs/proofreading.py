@@ -9,13 +9,6 @@ from rrl.language import Bias
 from rrl.language.bias import NUMBER
 from rrl.world import World
 
-_CONTRACT = {
-    *(("parameter", 3), ("default", 2), ("fluent", 1), ("background", 1), ("action", 1)),
-    *(("constant", 2), ("subtype", 2), ("root", 1), ("rmode", 1), ("lookahead", 2)),
-    *(("start", 1), ("legal", 1), ("effect", 3), ("effect", 4), ("reward", 2)),
-    *(("terminal", 0), ("solved", 0), ("optimal_steps", 1), ("expert", 1)),
-}
-
 
 class Finding(NamedTuple):
     kind: str
@@ -31,11 +24,12 @@ def proofread(world: World) -> list[Finding]:
 def _misspelt_predicates(world: World) -> Iterator[Finding]:
     """A misspelt head is no error to Prolog: it defines a predicate that nothing calls."""
     predicates = engine.ask("checks:unused", world.domain.module)
+    contract = set(map(tuple, engine.ask("checks:contract_names")))
     called = {(name, arity) for name, arity, _, used in predicates if used == "true"}
     for name, arity, where, used in predicates:
-        if (name, arity) in _CONTRACT or used == "true":
+        if used == "true":
             continue
-        for kind, known in (("slip", _CONTRACT), ("warning", called)):
+        for kind, known in (("slip", contract), ("warning", called)):
             meant = [
                 f"{n}/{a}"
                 for n, a in sorted(known)

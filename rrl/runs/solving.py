@@ -62,7 +62,7 @@ def solve(
 
 
 def _where_stuck(world: World, facts: str, steps: list[str], max_steps: int) -> str:
-    goals = engine.call("following:unmet_goals", world.domain.module, facts).splitlines()
+    goals = engine.lines("search/following:unmet_goals", world.domain.module, facts)
     shown = " ".join(map(plan_step, goals[:_SHOWN])) + " ..." * (len(goals) > _SHOWN)
     ending = "is stuck: no action leads to a new state"
     if len(steps) == max_steps:

@@ -81,7 +81,7 @@ class Domain:
         """Return the state that a user wrote, as in `on(a,floor), clear(a)`."""
         text = self.parameters_text(parameters, drawn=True)
         return read_reply(
-            engine.call("worlds:read_state", self.module, text, shallow(facts.strip(), "facts"))
+            engine.lines("worlds:read_state", self.module, text, shallow(facts.strip(), "facts"))
         )[1]
 
     def read_action(self, text: str) -> Action:
@@ -110,9 +110,9 @@ def _sources(
     return {file.relative_to(base).as_posix(): text for file, text in texts.items()}
 
 
-def read_reply(reply: str) -> tuple[float, State]:
+def read_reply(reply: list[str]) -> tuple[float, State]:
     """Return the reward and the state that `prolog/bridge/worlds.pl` describes."""
-    reward, parameters, solved, facts, *actions, _ = reply.split("\n")
+    reward, parameters, solved, facts, *actions = reply
     return float(reward), State(facts, tuple(actions), solved == "true", parameters)
 
 

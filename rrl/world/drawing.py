@@ -15,7 +15,7 @@ def picture(world: World, state: State) -> Picture:
     sprites = [
         Sprite(x, y, shape, _colour(name, world), label) for x, y, shape, name, label in found
     ]
-    return Picture(sprites, caption, facts)
+    return Picture(sprites, caption, [fact.text for fact in facts])
 
 
 def keys(world: World, state: State) -> dict[str, Action]:
@@ -24,8 +24,8 @@ def keys(world: World, state: State) -> dict[str, Action]:
     for key, action in engine.ask(
         "pictures:keys", world.domain.module, state.parameters, state.facts
     ):
-        if action in state.actions:
-            bound.setdefault(key, action)
+        if action.text in state.actions:
+            bound.setdefault(key, action.text)
     return bound
 
 

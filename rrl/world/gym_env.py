@@ -136,7 +136,7 @@ def _bits(terms: Sequence[str], numbers: Mapping[str, int]) -> Bits:
 
 @lru_cache(4096)
 def _facts(text: str) -> list[str]:
-    return engine.call("grounding:fact_lines", text).split("\n")[:-1]
+    return engine.lines("serve:text_term", text)
 
 
 def _instances(
@@ -147,10 +147,10 @@ def _instances(
     actions = {action for state in states for action in state.actions}
     seen = [f"[{','.join(terms)}]" for terms in (facts, actions)]
     given: list[Term] = [[type_, value] for type_, values in objects.items() for value in values]
-    text = engine.call("grounding:instances", world.domain.module, kind, *seen, given, MAX_TERMS)
-    if not text:
+    found = engine.lines("grounding:instances", world.domain.module, kind, *seen, given, MAX_TERMS)
+    if not found:
         raise RRLError(f"random play of {world.domain.name} shows no {kind}")
-    return text.split("\n")[:-1]
+    return found
 
 
 def _survey(world: World) -> Iterator[State]:

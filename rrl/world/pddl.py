@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from rrl import engine
 from rrl.engine.terms import Compound, parse
@@ -14,25 +14,10 @@ from rrl.world.domain import Domain
 from rrl.world.pddl_names import Names
 from rrl.world.pddl_text import OWN_NAMES, world_text
 from rrl.world.prolog import PrologWorld
-from rrl.world.protocol import Action, State, World
+from rrl.world.protocol import Action, World
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Iterable[PathLike]
-
-
-class PDDLWorld(PrologWorld):
-    """The same world, with a quicker step: text that rrl wrote keeps the contract by itself."""
-
-    def with_parameters(self, **parameters: Any) -> "PDDLWorld":
-        return PDDLWorld(self.domain, self.domain.changed(self.parameters) | parameters)
-
-    def step(self, state: State, action: Action) -> tuple[float, State]:
-        if action not in state.actions:
-            return super().step(state, action)  # which refuses it
-        self.steps += 1
-        reply = engine.call("schemas:step", self.domain.module, state.facts, action)
-        reward, facts, *actions, _ = reply.split("\n")
-        return float(reward), State(facts, tuple(actions), reward == "1", state.parameters)
 
 
 def load_pddl(domain: PathLike, problems: Paths, background: PathLike | None = None) -> PrologWorld:
@@ -47,14 +32,13 @@ def load_pddl(domain: PathLike, problems: Paths, background: PathLike | None = N
     wanted = [(name, len(types)) for name, types in read.predicates.items()]
     wanted += [(name, 1) for name in read.parents]
     own = {*read.predicates, *read.parents}.intersection(OWN_NAMES)
-    names = Names(read, own.union(engine.ask("schemas:taken", wanted)))
+    names = Names(read, own.union(engine.ask("search/schemas:taken", wanted)))
     starts = {name: read_problem(path, read) for name, path in files.items()}
     if background is None:
-        return PDDLWorld(Domain(Path(f"{read.name}.pl"), world_text(names, starts, None)), {})
+        return PrologWorld(Domain(Path(f"{read.name}.pl"), world_text(names, starts, None)), {})
     extra = Path(background)
     read_text(extra)  # so that a missing file is reported as such
     path = extra.with_name(f"{read.name}{'-world' * (extra.stem.lower() == read.name)}.pl")
-    # The user's file could add to legal/1 or reward/2, so this world keeps every check.
     return PrologWorld(Domain(path, world_text(names, starts, extra.name)), {})
 
 
@@ -85,7 +69,7 @@ def _is_problem(path: Path) -> bool:
 
 def pddl_names(world: World) -> Names:
     """Return the PDDL domain that a world was made from, with its names in Prolog."""
-    source = engine.ask("schemas:source", world.domain.module)
+    source = engine.ask("search/schemas:source", world.domain.module)
     if not source:
         raise RRLError(f"the world {world.domain.name} was not made from a PDDL domain")
     text, taken = source
@@ -102,7 +86,7 @@ def starts(world: World) -> list[str]:
     """Return the facts of each problem that the world may start from."""
     chosen = world.parameters.get("problem", "any")
     chosen = chosen if isinstance(chosen, list) else [chosen]
-    return engine.call("schemas:starts", world.domain.module, chosen).splitlines()
+    return engine.lines("search/schemas:starts", world.domain.module, chosen)
 
 
 def plan_step(action: Action) -> str:

@@ -61,7 +61,7 @@ class PrologWorld:
         if seed is not None:
             engine.call("worlds:seed", self.generator, seed)
         try:
-            reply = engine.call("worlds:start", self.domain.module, self.generator, self._choices)
+            reply = engine.lines("worlds:start", self.domain.module, self.generator, self._choices)
         except PrologError as error:
             if self._choices == "[]":
                 raise
@@ -73,7 +73,7 @@ class PrologWorld:
         self.steps += 1
         module, generator = self.domain.module, self.generator
         return read_reply(
-            engine.call("worlds:step", module, generator, state.parameters, state.facts, action)
+            engine.lines("worlds:step", module, generator, state.parameters, state.facts, action)
         )
 
     def close(self) -> None:
@@ -92,4 +92,4 @@ class PrologWorld:
         if "expert" not in self.domain.defines:
             raise RRLError(f"the world {self.domain.name} has no expert/1")
         module, generator = self.domain.module, self.generator
-        return engine.call("worlds:expert", module, generator, state.parameters, state.facts)[:-1]
+        return engine.call("worlds:expert", module, generator, state.parameters, state.facts)

@@ -1,9 +1,9 @@
 :- module(test_ace, []).
 :- use_module(library(plunit)).
-:- use_module('../../prolog/bridge/ace', [read_task/7, read_new/6]).
-:- use_module('../../prolog/bridge/ace_sections', [sections/4]).
-:- use_module('../../prolog/bridge/ace_settings', [options/4, target/4]).
-:- use_module('../../prolog/bridge/ace_terms', [read_terms/4]).
+:- use_module('../../prolog/bridge/ace/ace', [read_task/7, read_new/6]).
+:- use_module('../../prolog/bridge/ace/ace_sections', [sections/4]).
+:- use_module('../../prolog/bridge/ace/ace_settings', [options/4, target/4]).
+:- use_module('../../prolog/bridge/reading', [read_terms/4]).
 
 :- begin_tests(ace).
 

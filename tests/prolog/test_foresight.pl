@@ -1,7 +1,7 @@
 :- module(test_foresight, []).
 :- use_module(library(plunit)).
-:- use_module('../../prolog/foresight').
-:- use_module('../../prolog/world').
+:- use_module('../../prolog/runtime/foresight').
+:- use_module('../../prolog/runtime/world').
 
 % A token jumps by 1, 2 or 3. The cell 9 ends the game, and a die is rolled that nothing reads.
 :- dynamic jumps/1.

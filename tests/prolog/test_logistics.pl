@@ -1,6 +1,6 @@
 :- module(test_logistics, []).
 :- use_module(library(plunit)).
-:- use_module('../../prolog/world').
+:- use_module('../../prolog/runtime/world').
 
 :- dynamic logistics/1.
 :- prolog_load_context(directory, Here),

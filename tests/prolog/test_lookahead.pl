@@ -1,10 +1,10 @@
 :- module(test_lookahead, []).
 :- use_module(library(plunit)).
-:- use_module('../../prolog/lookahead').
-:- use_module('../../prolog/model').
-:- use_module('../../prolog/model_objects').
-:- use_module('../../prolog/model_samples').
-:- use_module('../../prolog/world').
+:- use_module('../../prolog/runtime/lookahead').
+:- use_module('../../prolog/runtime/model').
+:- use_module('../../prolog/runtime/model_objects').
+:- use_module('../../prolog/runtime/model_samples').
+:- use_module('../../prolog/runtime/world').
 
 % A corridor 1 - 2 - 3 - 4. Its own dynamics throw, so only the model below can be in use.
 :- dynamic corridor/1.

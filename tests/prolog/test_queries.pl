@@ -1,8 +1,8 @@
 :- module(test_queries, []).
 :- use_module(library(plunit)).
-:- use_module('../../prolog/world').
-:- use_module('../../prolog/bridge/queries').
-:- use_module('../../prolog/bridge/schemas').
+:- use_module('../../prolog/runtime/world').
+:- use_module('../../prolog/bridge/search/queries').
+:- use_module('../../prolog/bridge/search/schemas').
 
 :- dynamic world/1.
 :- load_world('ferry.pl',

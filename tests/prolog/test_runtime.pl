@@ -1,11 +1,11 @@
 :- use_module(library(plunit)).
-:- use_module('../../prolog/world').
-:- use_module('../../prolog/state').
-:- use_module('../../prolog/declarations').
-:- use_module('../../prolog/guard').
-:- use_module('../../prolog/faults').
-:- use_module('../../prolog/choice').
-:- use_module('../../prolog/bridge/pack_compiler').
+:- use_module('../../prolog/runtime/world').
+:- use_module('../../prolog/runtime/state').
+:- use_module('../../prolog/runtime/declarations').
+:- use_module('../../prolog/runtime/guard').
+:- use_module('../../prolog/runtime/faults').
+:- use_module('../../prolog/runtime/choice').
+:- use_module('../../prolog/bridge/packs/pack_compiler').
 
 counter(World) :-
     load_world('counter.pl', "parameter(top, 2, 'The goal').

@@ -1,6 +1,6 @@
 :- module(test_tetris, []).
 :- use_module(library(plunit)).
-:- use_module('../../prolog/world').
+:- use_module('../../prolog/runtime/world').
 
 :- dynamic tetris/1.
 :- prolog_load_context(directory, Here),

@@ -5,12 +5,12 @@
 replies(Text, Count, Replies) :-
     length(Replies, Count),
     setup_call_cleanup(open_terms(Text, Stream),
-                       maplist(next_term(Stream), Replies),
+                       maplist(next_term(Stream, file), Replies),
                        close_terms(Stream, _)).
 
 :- begin_tests(traces).
 
-test(terms_come_with_their_lines, Replies == ["2\nstep\ngo('A')\n1\n", "4\nend\n"]) :-
+test(terms_come_with_their_lines, Replies == [[2, "step", "go('A')", "1"], [4, "end"]]) :-
     replies("% note\nstep(go('A'),\n 1).\nend.", 2, Replies).
 
 test(a_lone_fact_is_replaced, Changes == '[at(2)]') :-

@@ -42,7 +42,7 @@ class Space:
         self._number = _spaces.take(self)
         self._rows: list[NDArray[np.int64]] = []
         self.distances = np.zeros(0)
-        engine.call("spaces:open_space", self._number, world.domain.module, facts)
+        engine.call("search/spaces:open_space", self._number, world.domain.module, facts)
         limit, found = world.steps + max_steps, 1
         while len(self._rows) < found:
             # Each state in the queue will cost about as much as those before it.
@@ -51,7 +51,7 @@ class Space:
                 return
             first = len(self._rows)
             last = first + min(first + 10, _NODES_A_CALL)
-            lines = engine.call("spaces:expand", self._number, first, last).split("\n")
+            lines = engine.call("search/spaces:expand", self._number, first, last).split("\n")
             rows = [np.array(line.split(), np.int64) for line in lines]
             targets = np.concatenate(rows)
             world.steps += int((targets >= 0).sum())
@@ -60,7 +60,7 @@ class Space:
         self.distances = self._distances()
 
     def close(self) -> None:
-        engine.call("spaces:close_space", self._number)
+        engine.call("search/spaces:close_space", self._number)
 
     def _distances(self) -> NDArray[np.float64]:
         from scipy.sparse import csgraph, csr_array  # slow to import
@@ -93,7 +93,7 @@ class Space:
         ]
 
     def _state(self, node: int) -> State:
-        facts = engine.call("spaces:node_facts", self._number, node)
+        facts = engine.call("search/spaces:node_facts", self._number, node)
         return self.world.domain.read_state(facts, {})
 
 
@@ -129,7 +129,9 @@ def exact_labels(
         larger = by_size[len(found) :][:12]
         for goals, facts in zip([2, 1, 2] * 4, itertools.cycle(larger)):
             seed = int(rng.integers(2**62))
-            facts = engine.call(f"variations:{shrink}", world.domain.module, facts, goals, seed)
+            facts = engine.call(
+                f"search/variations:{shrink}", world.domain.module, facts, goals, seed
+            )
             search(facts, max_steps // 16)
     # Take from each problem in turn, so that the larger ones make up for the smaller.
     mixed = (label for row in itertools.zip_longest(*found) for label in row if label)

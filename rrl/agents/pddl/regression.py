@@ -16,12 +16,12 @@ MAX_LITERALS = 12
 
 def goal_rules(world: World, scopes: Sequence[Scope]) -> list[Rule]:
     """Return the rules that take an action if it meets a goal. `scopes` has one for each action."""
-    return list(_rules(engine.ask("regression:goal_tests", world.domain.module), scopes))
+    return list(_rules(engine.ask("search/regression:goal_tests", world.domain.module), scopes))
 
 
 def regressed(world: World, rule: Rule, scopes: Sequence[Scope]) -> list[Rule]:
     """Return rules for the actions that prepare for `rule`."""
-    tests = engine.ask("regression:regressions", world.domain.module, rule.clause(1))
+    tests = engine.ask("search/regression:regressions", world.domain.module, rule.clause(1))
     return list(_rules(tests, scopes))
 
 

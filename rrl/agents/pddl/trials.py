@@ -56,7 +56,7 @@ def draw_trials(
         limit = max(30 + 15 * goals, names, 3 * planned.get(problems[index], 0))
         wander = int(rng.integers(min(limit // 2, 60))) * int(rng.random() < 0.6 and number > 0)
         arguments = world.domain.module, problems[index], wander, int(rng.integers(2**62))
-        steps, facts = engine.call("variations:variation", *arguments).splitlines()
+        steps, facts = engine.lines("search/variations:variation", *arguments)
         world.steps += int(steps)
         trials.append(Trial(facts, limit, goals))
     return trials

@@ -154,7 +154,7 @@ class RolloutAgent(Agent):
         return self._policy(tree).clauses() + feature_clauses(self.language.roots, self.gauges)
 
     def policy(self) -> Policy:
-        foresees = engine.call("rollouts:foresees", self.world.domain.module) == "true"
+        foresees = engine.call("search/rollouts:foresees", self.world.domain.module) == "true"
         return self._policy(self.best).with_foresight(self.settings.foresight * foresees)
 
     def finish(self) -> Policy:

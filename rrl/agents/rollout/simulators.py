@@ -81,7 +81,7 @@ class Simulator:
 
     def _call(self, name: str, state: State, *more: Any) -> list[str]:
         where = self._program.module, self._module, state.parameters, state.facts
-        return engine.call(f"rollouts:{name}", *where, *more).split("\n")[:-1]
+        return engine.lines(f"search/rollouts:{name}", *where, *more)
 
 
 class Simulators:

@@ -171,7 +171,7 @@ def _searches(policy: Policy, world: World) -> dict[str, float]:
         found[f"{name}: optimal"] = result.optimal or 0
     for size in (5, 10, 50):
         counts = [
-            engine.ask("dynamics:visits", *policy.model.place(state), action)
+            engine.ask("model/dynamics:visits", *policy.model.place(state), action)
             for state, action, _, _ in _wander(world.with_parameters(blocks=size), 40)
         ]
         means = map(statistics.fmean, zip(*counts, strict=True))

@@ -8,7 +8,8 @@
 :- use_module(library(ordsets), [ord_subtract/3]).
 :- use_module(library(ugraphs), [neighbours/3, vertices_edges_to_ugraph/3]).
 :- use_module(following, [rule_goals/5]).
-:- use_module(queries, [in_good_order/4, conjunction/2]).
+:- use_module(queries, [in_good_order/4]).
+:- use_module('../../runtime/goals', [conjunction/2]).
 :- use_module(schemas, [changes/2, schema/5]).
 
 :- table has_detours/2.

@@ -8,7 +8,7 @@
 :- use_module(library(lists), [append/3, last/2, nth0/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module(goals, [conjunction/2, disjunction/2, grouped/2, used/3, free/3]).
+:- use_module('../../runtime/goals', [conjunction/2, disjunction/2, grouped/2, used/3, free/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The tests of a pack that end in a comparison of numbers

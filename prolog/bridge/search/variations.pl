@@ -10,12 +10,11 @@
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(random), [random_permutation/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../guard', [guarded/1]).
-:- use_module('../state', [change_state/3, current_state/2]).
-:- use_module('../world', [legal_actions/2]).
+:- use_module('../../runtime/guard', [guarded/1]).
+:- use_module('../../runtime/state', [change_state/3, current_state/2]).
+:- use_module('../../runtime/world', [legal_actions/2]).
 :- use_module(schemas, [changing_facts/2, successor/6]).
-:- use_module(serve, [lines_text/2]).
-:- use_module(worlds, [enter/3]).
+:- use_module('../worlds', [enter/3]).
 
 /** <module> New PDDL problems from a given one
 */
@@ -39,7 +38,7 @@ variation(World, Text, Steps, Seed, Reply) :-
     pairs_keys_values(Pairs, Objects, Shuffled),
     list_to_assoc(Pairs, Names),
     maplist(renamed(Names), Facts, Renamed),
-    lines_text([Count, Renamed], Reply).
+    Reply = [Count, Renamed].
 
 wander(Steps, World, Facts) :-
     (   Steps > 0,

@@ -4,7 +4,7 @@
 :- use_module(library(apply), [exclude/3, foldl/5, include/3, maplist/3]).
 :- use_module(library(lists), [append/3]).
 :- use_module(pack_numbers, [comparisons/6, gauges_goal/3, ladders/2, ending_goal/4]).
-:- use_module(goals, [conjunction/2, disjunction/2, grouped/2, used/3, free/3]).
+:- use_module('../../runtime/goals', [conjunction/2, disjunction/2, grouped/2, used/3, free/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Compiling many tests into a few goals

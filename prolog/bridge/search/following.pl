@@ -9,15 +9,15 @@
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(lists), [append/3, member/2, select/3]).
-:- use_module('../choice', [choose/3]).
-:- use_module('../declarations', [declaration/3]).
-:- use_module('../guard', [guarded/1]).
-:- use_module('../state', [change_state/3, current_state/2, label_state/2, set_state/2, state_label/2]).
+:- use_module('../../runtime/choice', [choose/3]).
+:- use_module('../../runtime/declarations', [declaration/3]).
+:- use_module('../../runtime/guard', [guarded/1]).
+:- use_module('../../runtime/state', [change_state/3, current_state/2, label_state/2, set_state/2, state_label/2]).
 :- use_module(queries, [actions_query/4]).
-:- use_module(goals, [conjuncts/2]).
+:- use_module('../../runtime/goals', [conjuncts/2]).
 :- use_module(schemas, [changing_facts/2, schema/5, successor/6]).
-:- use_module(serve, [lines_text/2, text_term/2]).
-:- use_module(worlds, [enter/3]).
+:- use_module('../serve', [text_term/2]).
+:- use_module('../worlds', [enter/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Following a policy in a PDDL world, never entering a state twice
@@ -115,7 +115,7 @@ follow(Walker, World, Sources, Steps, Reply) :-
     pause(Walker, World, Visited),
     aggregate_all(count, World:unmet(_), Unmet),
     Counts = counts(Slips, Tried),
-    lines_text([Unmet, Slips, Tried|Actions], Reply).
+    Reply = [Unmet, Slips, Tried|Actions].
 
 walk(Steps, World, Sources, Visited, Counts, Facts, Actions) :-
     arg(2, Counts, Before),
@@ -161,4 +161,4 @@ facts(Walker, Text) :-
 unmet_goals(World, Facts, Text) :-
     enter(World, '[]', Facts),
     findall(Goal, World:unmet(Goal), Goals),
-    lines_text(Goals, Text).
+    Text = Goals.

@@ -1,13 +1,12 @@
 :- module(rrl_queries,
           [ actions_query/4,            % +World, +Action, +Goals, -Query
-            in_good_order/4,            % +World, +Goals, +Bound, -Ordered
-            conjunction/2               % +Goals, -Goal
+            in_good_order/4             % +World, +Goals, +Bound, -Ordered
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, nth1/4]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module('../declarations', [declaration/3]).
-:- use_module(goals, [conjuncts/2]).
+:- use_module('../../runtime/declarations', [declaration/3]).
+:- use_module('../../runtime/goals', [conjunction/2, conjuncts/2]).
 :- use_module(schemas, [changes/2]).
 
 /** <module> A rule as a query that finds its first action without listing the rest
@@ -161,14 +160,3 @@ mentions(Variable, Part) :-
     !.
 
 among([First|Rest], Variable) :- ( First == Variable -> true ; among(Rest, Variable) ).
-
-%!  conjunction(+Goals, -Goal) is det.
-%   Goal is all of Goals.
-
-conjunction([], true).
-conjunction([Goal|Goals], Conjunction) :-
-    (   Goals == []
-    ->  Conjunction = Goal
-    ;   Conjunction = (Goal, Rest),
-        conjunction(Goals, Rest)
-    ).

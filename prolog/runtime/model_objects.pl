@@ -3,11 +3,12 @@
             well_typed/4,               % +World, +Objects, +Action, ?Fact
             form/4                      % +World, ?Kind, ?Term, -Slots
           ]).
-:- use_module(library(apply), [exclude/3, foldl/5]).
+:- use_module(library(apply), [exclude/3]).
 :- use_module(library(lists), [member/2, memberchk/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(terms), [term_size/2]).
 :- use_module(declarations, [declaration/3]).
+:- use_module(types, [slots/3, within/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The objects that a model's facts range over
@@ -21,7 +22,7 @@ new object, nor a new `number` or `term` unless the action names it.
     known/1,                            % World
     known_form/4,                       % Term, World, Kind, Slots
     source/3,                           % World, Goal, Slots
-    within/3.                           % Type, World, Supertype
+    kind_of/3.                          % Type, World, Supertype
 
 %!  objects(+World, -Objects) is det.
 %   Objects has Type-Set for each type that the current state has objects of.
@@ -30,7 +31,7 @@ objects(World, Objects) :-
     study(World),
     findall(Slot, ( source(World, Goal, Slots), World:Goal, member(Slot, Slots) ), Found),
     sort(Found, Own),
-    findall(Type-Object, ( member(Sub-Object, Own), within(Sub, World, Type) ), All),
+    findall(Type-Object, ( member(Sub-Object, Own), kind_of(Sub, World, Type) ), All),
     sort(All, Pairs),
     group_pairs_by_key(Pairs, Objects).
 
@@ -57,7 +58,7 @@ object(World, Objects, Action, Type, Object) :-
     (   member(Object, Set)
     ;   known_form(Action, World, action, Slots),
         member(Sub-Object, Slots),
-        within(Sub, World, Type),
+        kind_of(Sub, World, Type),
         \+ memberchk(Object, Set)
     ).
 
@@ -75,7 +76,7 @@ study(World) :-
 study(World) :-
     findall(Size-known_form(Term, World, Kind, Slots),
             ( declaration(World, Kind, Declaration),
-              phrase(pattern(Declaration, Term), Slots),
+              slots(Declaration, Term, Slots),
               term_size(Declaration, Size)
             ),
             Forms),
@@ -84,20 +85,8 @@ study(World) :-
     forall(mentions(World, Goal, Slots), assertz(source(World, Goal, Slots))),
     findall(Type, type(World, Type), Found),
     sort(Found, Types),
-    forall(( member(Type, Types), supertype(World, Type, Super, [Type]) ),
-           assertz(within(Type, World, Super))),
+    forall(( member(Type, Types), within(World, Sub, Type) ), assertz(kind_of(Sub, World, Type))),
     assertz(known(World)).
-
-pattern(Declaration, Term) -->
-    { Declaration =.. [Name|Types] },
-    foldl(argument, Types, Arguments),
-    { Term =.. [Name|Arguments] }.
-
-argument(Type, Argument) -->
-    (   { atom(Type) ; Type = +_ ; Type = -_ }
-    ->  [Type-Argument]
-    ;   pattern(Type, Argument)
-    ).
 
 mentions(_, constant(Type, Object), [Type-Object]).
 mentions(World, Goal, Slots) :-
@@ -111,9 +100,3 @@ no_object(Type-_) :- memberchk(Type, [number, term, -_]).
 
 type(World, Type) :- known_form(_, World, _, Slots), member(Type-_, Slots).
 type(World, Type) :- World:constant(Type, _).
-
-supertype(_, Type, Type, _).
-supertype(World, Sub, Type, Seen) :-
-    World:subtype(Sub, Super),
-    \+ memberchk(Super, Seen),
-    supertype(World, Super, Type, [Super|Seen]).

@@ -4,13 +4,13 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/2, member/2]).
-:- use_module('../dependencies', [program_files/2]).
-:- use_module('../faults', [fault/3]).
-:- use_module('../source', [load_program/4, program_module/1]).
+:- use_module('../../runtime/dependencies', [program_files/2]).
+:- use_module('../../runtime/faults', [fault/3]).
+:- use_module('../../runtime/source', [load_program/4, program_module/1]).
 :- use_module(ace_examples, [load_examples/7]).
 :- use_module(ace_modes, [modes/6]).
 :- use_module(ace_settings, [options/4, target/4]).
-:- use_module(ace_terms, [read_terms/4]).
+:- use_module('../reading', [read_terms/4]).
 
 /** <module> The files of ACE, the original system for TILDE, as Python calls for them
 

@@ -3,7 +3,7 @@
           ]).
 :- use_module(library(apply), [exclude/3]).
 :- use_module(library(lists), [append/3, member/2, memberchk/2]).
-:- use_module('../faults', [fault/3]).
+:- use_module('../../runtime/faults', [fault/3]).
 
 /** <module> The layout of a .kb file
 

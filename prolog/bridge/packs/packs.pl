@@ -5,13 +5,13 @@
           ]).
 :- use_module(library(apply), [maplist/3, maplist/4, foldl/5]).
 :- use_module(library(lists), [member/2, append/2, max_list/2, min_list/2]).
-:- use_module('../faults', [fault/3]).
-:- use_module('../guard', [guarded/1]).
-:- use_module('../world', [without_chance/1]).
+:- use_module('../../runtime/faults', [fault/3]).
+:- use_module('../../runtime/guard', [guarded/1]).
+:- use_module('../../runtime/world', [without_chance/1]).
 :- use_module(pack_compiler, [pack_goals/5]).
-:- use_module(goals, [conjunction/2]).
-:- use_module(serve, [optimised/1, text_term/2]).
-:- use_module(worlds, [enter/3]).
+:- use_module('../../runtime/goals', [conjunction/2]).
+:- use_module('../serve', [optimised/1, text_term/2]).
+:- use_module('../worlds', [enter/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Query packs: many tests on many examples, in one call

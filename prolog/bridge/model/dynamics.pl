@@ -1,23 +1,23 @@
 :- module(rrl_dynamics,
           [ vocabulary/2,               % +World, -Modes
             judge/7,                    % +Model, +World, +Parameters, +Facts, +Action, +After, -Verdict
-            examples/8,                 % +Model, +World, +Parameters, +Facts, +Action, +After, +Names, -Text
+            examples/8,                 % +Model, +World, +Parameters, +Facts, +Action, +After, +Names, -Examples
             widest/2,                   % +Shapes, -Kept
-            chances/7,                  % +Model, +World, +Parameters, +Facts, +Action, +Fact, -Text
+            chances/7,                  % +Model, +World, +Parameters, +Facts, +Action, +Fact, -Chances
             visits/6                    % +Model, +World, +Parameters, +Facts, +Action, -Counts
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, memberchk/2]).
 :- use_module(library(ordsets), [ord_memberchk/2, ord_subtract/3]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../declarations', [declaration/3]).
-:- use_module('../guard', [guarded/1]).
-:- use_module('../model', [model_value/4, suspects/5, changes/5, next_chance/4]).
-:- use_module('../model_objects', [objects/2, well_typed/4, form/4]).
-:- use_module('../world', [current_state/2]).
-:- use_module(bias, [declared_mode/4]).
-:- use_module(serve, [text_term/2]).
-:- use_module(worlds, [enter/3]).
+:- use_module('../../runtime/declarations', [declaration/3]).
+:- use_module('../../runtime/guard', [guarded/1]).
+:- use_module('../../runtime/model', [model_value/4, suspects/5, changes/5, next_chance/4]).
+:- use_module('../../runtime/model_objects', [objects/2, well_typed/4, form/4]).
+:- use_module('../../runtime/world', [current_state/2]).
+:- use_module('../bias', [declared_mode/4]).
+:- use_module('../serve', [text_term/2]).
+:- use_module('../worlds', [enter/3]).
 
 /** <module> Learning and asking a model, as Python does
 
@@ -124,12 +124,12 @@ widest(Texts, Kept) :-
                        )
                   ), Kept).
 
-%!  examples(+Model, +World, +Parameters, +Facts, +Action, +After, +Names, -Text) is det.
-%   Text has a line for each fact of these predicates within Action's reach: 1 if
-%   it holds next or else 0, and its subject. Of the facts that did not change, it
+%!  examples(+Model, +World, +Parameters, +Facts, +Action, +After, +Names, -Examples) is det.
+%   Examples has two items for each fact of these predicates within Action's reach: its
+%   subject, and 1 if it holds next or else 0. Of the facts that did not change, it
 %   has at most 200 of each shape.
 
-examples(Model, World, Parameters, Facts, ActionText, After, Names, Text) :-
+examples(Model, World, Parameters, Facts, ActionText, After, Names, Examples) :-
     transition(World, Parameters, Facts, ActionText, After, Action, Real, Objects),
     findall(Fact, ( Model:model_reach(after(Action, Fact)),
                     limit(200, ( World:Fact ; well_typed(World, Objects, Action, Fact) ))
@@ -138,21 +138,18 @@ examples(Model, World, Parameters, Facts, ActionText, After, Names, Text) :-
                   ), Found),
     sort(Found, Reached),
     text_term(After, Next),
-    with_output_to(string(Text),
-                   forall(( member(Fact, Reached), named(the(Fact), Name), memberchk(Name, Names) ),
-                          ( truth(ord_memberchk(Fact, Next), Holds),
-                            format("~d~W~n", [Holds, after(Action, Fact), [quoted(true)]])
-                          ))).
+    findall(Item, ( member(Fact, Reached), named(the(Fact), Name), memberchk(Name, Names),
+                    truth(ord_memberchk(Fact, Next), Holds),
+                    member(Item, [after(Action, Fact), Holds])
+                  ), Examples).
 
-%!  chances(+Model, +World, +Parameters, +Facts, +Action, +Fact, -Text) is det.
-%   Text has a line for each answer of next_chance/4: the chance, a space, the fact.
+%!  chances(+Model, +World, +Parameters, +Facts, +Action, +Fact, -Chances) is det.
+%   Chances has two items for each answer of next_chance/4: the fact, and its chance.
 
-chances(Model, World, Parameters, FactsText, ActionText, FactText, Text) :-
+chances(Model, World, Parameters, FactsText, ActionText, FactText, Chances) :-
     enter(World, Parameters, FactsText),
     maplist(text_term, [FactsText, ActionText, FactText], [Facts, Action, Fact]),
-    with_output_to(string(Text),
-                   forall(next_chance(Model:Facts, Action, Fact, Chance),
-                          format("~w ~W~n", [Chance, Fact, [quoted(true), priority(999)]]))).
+    findall(Item, ( next_chance(Model:Facts, Action, Fact, Chance), member(Item, [Fact, Chance]) ), Chances).
 
 %!  visits(+Model, +World, +Parameters, +Facts, +Action, -Counts) is det.
 %   Counts are of all the ground facts, and of those that sampling Action visits.

@@ -7,11 +7,11 @@
 :- use_module(library(apply), [include/3, maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/3]).
-:- use_module('../guard', [guarded/1]).
-:- use_module('../state', [current_state/2, set_state/2]).
-:- use_module('../world', [legal_actions/2]).
+:- use_module('../../runtime/guard', [guarded/1]).
+:- use_module('../../runtime/state', [current_state/2, set_state/2]).
+:- use_module('../../runtime/world', [legal_actions/2]).
 :- use_module(schemas, [changes/2, changing_facts/2, schema/5, successor/6]).
-:- use_module(worlds, [enter/3]).
+:- use_module('../worlds', [enter/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> All the states of a small PDDL problem

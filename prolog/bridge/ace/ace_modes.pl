@@ -5,12 +5,12 @@
 :- use_module(library(lists), [member/2, nextto/3, nth0/3, nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_values/2]).
-:- use_module('../faults', [fault/3]).
-:- use_module('../guard', [guarded/1]).
-:- use_module('../state', [set_state/2]).
+:- use_module('../../runtime/faults', [fault/3]).
+:- use_module('../../runtime/guard', [guarded/1]).
+:- use_module('../../runtime/state', [set_state/2]).
 :- use_module(ace_examples, [is_label/2]).
 :- use_module(ace_settings, [note/4, setting/2]).
-:- use_module(bias, [mark/3, rmode_modes/4]).
+:- use_module('../bias', [mark/3, rmode_modes/4]).
 :- op(200, fy, +-).
 :- op(200, fy, #).
 

@@ -9,13 +9,13 @@
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(random), [maybe/1, random_permutation/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
-:- use_module('../choice', [action_value/3]).
-:- use_module('../declarations', [defines/2]).
-:- use_module('../faults', [fault/3]).
-:- use_module('../guard', [guarded/1]).
-:- use_module('../world').
-:- use_module(serve, [text_term/2, lines_text/2]).
-:- use_module(worlds, [enter/3]).
+:- use_module('../../runtime/choice', [action_value/3]).
+:- use_module('../../runtime/declarations', [defines/2]).
+:- use_module('../../runtime/faults', [fault/3]).
+:- use_module('../../runtime/guard', [guarded/1]).
+:- use_module('../../runtime/world').
+:- use_module('../serve', [text_term/2]).
+:- use_module('../worlds', [enter/3]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Playing a program from a given state, without leaving Prolog
@@ -49,7 +49,7 @@ walk(Program, World, Parameters, Facts, Seed, Limit, Count, Text) :-
     maplist(lot(Steps), Visited, Lots),
     keysort(Lots, Drawn),
     findall(State, limit(Count, distinct(State, member(_-State, Drawn))), States),
-    lines_text([Steps|States], Text).
+    Text = [Steps|States].
 
 wander(Player, Step, Limit, Seen0, Steps, Visited) :-
     Player = player(_, World, _),
@@ -92,7 +92,7 @@ probe(Program, World, Parameters, Facts, Seed, ShownText, [Count, Repeats|Plan],
     findall(Salt-Random, ( between(1, Repeats, _), luck(Salt, Random) ), Lucks),
     maplist(tried(Program, World, State, Plan, Lucks), Actions, Features, Reports),
     append(Reports, Lines),
-    lines_text(Lines, Text).
+    Text = Lines.
 
 luck(Salt, Random) :-
     Salt is random(1 << 62),
@@ -156,7 +156,7 @@ game(Program, World, Parameters, Facts, Seed, Limit, Discount, Text) :-
     enter(World, Parameters, Facts),
     set_random(seed(Seed)),
     rollout(player(Program, World, saved), 0, Limit, Discount, [], 0, 0, Result, _),
-    lines_text([Result], Text).
+    Text = [Result].
 
 % Open has the legal actions at the end.
 rollout(Player, Step, Limit, Discount, Seen0, Discounted0, Total0, Result, Open) :-

@@ -15,8 +15,9 @@
 
 %!  conjunction(+Goals, -Goal) is det.
 %!  disjunction(+Goals, -Goal) is det.
-%   Join a list of goals. A conjunction needs one at least.
+%   Join a list of goals.
 
+conjunction([], true) :- !.
 conjunction([Literal], Literal) :- !.
 conjunction([Literal|Literals], (Literal, Goal)) :- conjunction(Literals, Goal).
 
@@ -28,6 +29,7 @@ disjunction([Goal|Goals], ( (true, Goal) ; Others )) :- disjunction(Goals, Other
 
 conjuncts(Goal, Goals) :- phrase(conjuncts(Goal), Goals).
 
+conjuncts(Goal) --> { var(Goal) }, !, [Goal].
 conjuncts((First, Rest)) --> !, conjuncts(First), conjuncts(Rest).
 conjuncts(true) --> !.
 conjuncts(Goal) --> [Goal].

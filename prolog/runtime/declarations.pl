@@ -1,41 +1,68 @@
 :- module(rrl_declarations,
           [ read_declarations/1,        % +World
+            contract/2,                 % ?Head, ?Use
+            offers/2,                   % +World, ?Head
+            reserved/1,                 % ?Head
+            shape/3,                    % ?Term, +World, ?Kind
             declaration/3,              % +World, ?Kind, -Declaration
             must_be_declared/4,         % +Terms, +World, +Kind, +Source
             defines/2                   % +Module, +Head
           ]).
-:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, memberchk/2]).
 :- use_module(faults, [fault/3]).
 :- use_module(limits, [exceeded/2]).
 :- use_module(state, [declare_fluents/2]).
+:- use_module(types, [slots/3]).
 
 /** <module> What a world declares: fluents, background predicates and actions
 */
 
-:- dynamic shape/3.                     % Term with its types made variables, World, Kind
+%!  shape(?Term, +World, ?Kind) is nondet.
+%   Term matches one of World's declarations of this Kind.
+
+:- dynamic shape/3.
 
 %!  read_declarations(+World) is det.
 %   Check the declarations of a world just loaded, and set up its state. The
 %   optional predicates that it leaves out have no solutions.
 
 read_declarations(World) :-
-    forall(optional(Head), provide(World, Head)),
+    forall(contract(Head, empty), provide(World, Head)),
     forall(declaration(World, Kind, Declaration), note(World, Kind, Declaration)),
     findall(Name/Arity, (shape(Fluent, World, fluent), functor(Fluent, Name, Arity)), Fluents),
     declare_fluents(World, Fluents),
     forall(declaration(World, background, Background), must_be_defined(World, Background)).
 
-optional(Head) :-
+%!  contract(?Head, ?Use) is nondet.
+%   Head is a predicate that a world may define for rrl. Use is `empty` if it has no
+%   solutions when left out, and `asked` if rrl first asks whether it is there. One that
+%   is `free` may be a fluent or a background predicate instead.
+
+contract(Head, empty) :-
     member(Head, [ parameter(_, _, _), default(_, _), fluent(_), background(_), action(_),
                    constant(_, _), subtype(_, _), root(_), rmode(_), lookahead(_, _),
                    effect(_, _, _), effect(_, _, _, _), reward(_, _), terminal ]).
+contract(Head, asked) :-
+    member(Head, [start(_), legal(_), solved, optimal_steps(_), expert(_)]).
+contract(Head, free) :-
+    member(Head, [ foreseeable, sprite(_, _, _, _, _), caption(_), key(_, _), type(_),
+                   max_lookahead(_) ]).
+
+%!  offers(+World, ?Head) is nondet.
+%   World defines Head, a predicate of the contract, in that sense.
+
+offers(World, Head) :-
+    contract(Head, Use),
+    defines(World, Head),
+    \+ ( Use == free, compound(Head), shape(Head, World, Kind), Kind \== action ).
+
+%!  reserved(?Head) is nondet.
+%   No fluent may have this name.
 
 reserved(Head) :-
-    (   optional(Head)
-    ;   member(Head, [ start(_), legal(_), solved, optimal_steps(_), expert(_),
-                       parameter_value(_, _), q_value(_, _), p_value(_, _),
-                       policy_rule(_, _), best_action(_, _), value(_, _, _), why(_, _, _) ])
+    (   contract(Head, Use), Use \== free
+    ;   member(Head, [ parameter_value(_, _), q_value(_, _), p_value(_, _), policy_rule(_, _),
+                       best_action(_, _), value(_, _, _), why(_, _, _) ])
     ).
 
 provide(World, Head) :-
@@ -66,7 +93,7 @@ note(World, Kind, Declaration) :-
     (   declaration_fault(World, Kind, Declaration, Problem)
     ->  Clause =.. [Kind, Declaration],
         fault(head(World:Clause), "~p: ~w", [Clause, Problem])
-    ;   declaration_shape(Declaration, Shape),
+    ;   slots(Declaration, Shape, _),
         assertz(shape(Shape, World, Kind))
     ).
 
@@ -95,17 +122,6 @@ declaration_fault(World, fluent, Declaration, Problem) :-
     ;   '$c_current_predicate'(_, World:Head),          % in the module itself, not inherited
         predicate_property(World:Head, imported_from(Library)),
         format(atom(Problem), "~q is imported from ~w; choose another name", [Name/Arity, Library])
-    ).
-
-declaration_shape(Declaration, Shape) :-
-    Declaration =.. [Name|Types],
-    maplist(type_shape, Types, Arguments),
-    Shape =.. [Name|Arguments].
-
-type_shape(Type, Shape) :-
-    (   ( atom(Type) ; Type = +_ ; Type = -_ )
-    ->  true
-    ;   declaration_shape(Type, Shape)
     ).
 
 must_be_defined(World, Declaration) :-

@@ -6,11 +6,11 @@
 :- use_module(library(assoc), [get_assoc/3, ord_list_to_assoc/2]).
 :- use_module(library(lists), [append/2, append/3, last/2, member/2, memberchk/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys/2]).
-:- use_module('../declarations', [defines/2]).
-:- use_module('../faults', [fault/3, place_text/2]).
-:- use_module('../guard', [guarded/1]).
-:- use_module('../state', [declare_fluents/2, set_state/2]).
-:- use_module('../world', [set_parameters/2]).
+:- use_module('../../runtime/declarations', [defines/2]).
+:- use_module('../../runtime/faults', [fault/3, place_text/2]).
+:- use_module('../../runtime/guard', [guarded/1]).
+:- use_module('../../runtime/state', [declare_fluents/2, set_state/2]).
+:- use_module('../../runtime/world', [set_parameters/2]).
 :- use_module(ace_sections, [sections/4]).
 
 /** <module> The examples of a .kb file

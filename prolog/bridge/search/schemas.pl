@@ -5,17 +5,16 @@
             schema/5,                   % +World, ?Action, -Conditions, -Deleted, -Added
             changes/2,                  % +World, +Fact
             changing_facts/2,           % +World, -Facts
-            successor/6,                % +World, +Action, +Facts, -Deleted, -Added, -Next
-            step/4                      % +World, +Facts, +Action, -Reply
+            successor/6                 % +World, +Action, +Facts, -Deleted, -Added, -Next
           ]).
 :- use_module(library(apply), [include/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/3]).
-:- use_module(goals, [conjuncts/2]).
-:- use_module('../declarations', [defines/2]).
-:- use_module('../faults', [fault/3]).
-:- use_module('../state', [change_state/3, current_state/2, label_state/2, set_state/2, state_label/2]).
-:- use_module(serve, [lines_text/2, text_term/2]).
+:- use_module('../../runtime/goals', [conjuncts/2]).
+:- use_module('../../runtime/declarations', [defines/2]).
+:- use_module('../../runtime/faults', [fault/3]).
+:- use_module('../../runtime/state', [change_state/3, current_state/2, label_state/2, set_state/2, state_label/2]).
+:- use_module('../serve', [text_term/2]).
 
 /** <module> A world that was made from PDDL, read back as action schemas
 
@@ -54,7 +53,7 @@ source(World, Source) :-
 
 starts(World, Names, Text) :-
     findall(Set, ( member(Name, Names), problem(World, Name, Facts), sort(Facts, Set) ), Starts),
-    lines_text(Starts, Text).
+    Text = Starts.
 
 problem(World, any, Facts) :- !, World:problem(_, Facts).
 problem(World, Name, Facts) :-
@@ -104,28 +103,3 @@ successor(World, Action, Facts, Deleted, Added, Next) :-
     sort(Added0, Added),
     ord_subtract(Facts, Deleted, Kept),
     ord_union(Kept, Added, Next).
-
-%!  step(+World, +Facts, +Action, -Reply) is det.
-%   Take a legal action, given as text. No user's code runs, and nothing is drawn, so
-%   this needs none of the checks of worlds:step/6. Reply has a line each for the
-%   reward, the facts, and then each legal action.
-
-step(World, Facts, ActionText, Reply) :-
-    (   state_label(World, Facts)
-    ->  true
-    ;   text_term(Facts, Before),
-        set_state(World, Before)
-    ),
-    text_term(ActionText, Action),
-    once(World:effect(Action, Deleted, Added)),
-    change_state(World, Deleted, Added),
-    current_state(World, After),
-    term_to_atom(After, Label),
-    label_state(World, Label),
-    (   World:terminal
-    ->  atomics_to_string(['1\n', Label, '\n'], Reply)
-    ;   findall(Legal, World:legal(Legal), Found),
-        sort(Found, Actions),
-        lines_text(Actions, Lines),
-        atomics_to_string(['0\n', Label, '\n', Lines], Reply)
-    ).

@@ -2,12 +2,12 @@
           [ parents/6                   % +Model, +World, +Parameters, +Facts, +Action, -Nodes
           ]).
 :- use_module(library(lists), [member/2, memberchk/2]).
-:- use_module('../guard', [guarded/1]).
-:- use_module('../model', [model_value/4]).
-:- use_module('../model_objects', [objects/2, well_typed/4]).
-:- use_module('../world', [current_state/2]).
-:- use_module(serve, [text_term/2]).
-:- use_module(worlds, [enter/3]).
+:- use_module('../../runtime/guard', [guarded/1]).
+:- use_module('../../runtime/model', [model_value/4]).
+:- use_module('../../runtime/model_objects', [objects/2, well_typed/4]).
+:- use_module('../../runtime/world', [current_state/2]).
+:- use_module('../serve', [text_term/2]).
+:- use_module('../worlds', [enter/3]).
 
 /** <module> A model's network, grounded for one action
 */

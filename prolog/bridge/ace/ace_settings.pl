@@ -6,7 +6,7 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, memberchk/2, reverse/2]).
-:- use_module('../faults', [fault/3, place_text/2]).
+:- use_module('../../runtime/faults', [fault/3, place_text/2]).
 
 /** <module> What a .s file says, apart from its language
 
