@@ -54,3 +54,18 @@ class Settings:
                 lines = (f"  {f.name} ({f.default}): {f.metadata['help']}" for f in fields)
                 raise RRLError("\n".join([str(unknown("setting", name, cls.names())), *lines]))
         return cls(**values)
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def with_defaults(settings: type[S], **defaults: Any) -> type[S]:
+    """Return the same settings with other defaults."""
+    old = {field.name: field for field in dataclasses.fields(settings)}
+    fields = [
+        (name, type(value), dataclasses.field(default=value, metadata=old[name].metadata))
+        for name, value in defaults.items()
+    ]
+    return dataclasses.make_dataclass(
+        settings.__name__, fields, bases=(settings,), frozen=True, kw_only=True
+    )

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from rrl.engine import find_swipl
+from rrl.logic.literals import read_literal
+from rrl.logic.terms import Variable, parse
 
 PROJECT = Path(__file__).resolve().parent.parent
 DATA = PROJECT.parent / "shared" / "data"
@@ -31,6 +33,11 @@ effect(repair(L), [broken(L)], []).
 terminal :- \\+ off(_).
 reward(_Action, 1) :- terminal.
 """
+
+
+def literal(text, *numbers):
+    """Read a literal with no operators. Its variables start with `_`, and get these numbers."""
+    return read_literal(parse(text), {Variable(i): number for i, number in enumerate(numbers)})
 
 
 def process(*command, **options):

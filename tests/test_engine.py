@@ -14,7 +14,7 @@ from support import LAMPS, assert_refused, cli, python
 
 import rrl
 from rrl import engine
-from rrl.engine.terms import Compound, String
+from rrl.logic.terms import Compound, String
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from support import LAMPS, assert_refused, cli
 
 import rrl
-from rrl.experiments import Comparison, compare, read_comparison, select, studies, table, workers
+from benchmarks.studies.reliability import timeless
+from rrl.experiments import Comparison, compare, read_comparison, scheduling, select, studies, table
 from rrl.experiments.jobs import Job
-from rrl.experiments.studies.reliability import timeless
 
 QUICK = {"seeds": 2, "test_episodes": 5, "test_max_steps": 10, "jobs": 1}
 
@@ -121,7 +121,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(lamps, tmp_path):
 
 def test_a_scheduler_that_does_not_answer_is_named(lamps, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(scheduling, "CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(rrl.RRLError, match="cannot reach the Dask scheduler"):
@@ -168,10 +168,10 @@ def test_a_toml_file_describes_a_comparison(write_world, tmp_path):
     ("line", "cause"),
     [
         ("seed = 3", "did you mean 'seeds'"),
-        ("episodes = 'many'", "must be a whole number"),
+        ("episodes = 'many'", "Expected `int`, got `str`"),
         ("episodes = ", "Invalid value"),
-        ("variants = {a = 1}", "each variant is a table"),
-        ("at = [2020-01-01]", "cannot be a date"),
+        ("variants = {a = 1}", "Expected `object`, got `int`"),
+        ("vary.a = [2020-01-01]", "cannot be a date"),
     ],
 )
 def test_a_bad_toml_file_is_refused_by_line(tmp_path, line, cause):

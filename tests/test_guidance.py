@@ -6,7 +6,7 @@ from support import assert_refused, cli
 import rrl
 from rrl.agents import LEARNERS
 from rrl.agents.guidance import Guidance
-from rrl.policy.recording import record
+from rrl.runs.recording import record
 
 # One wrong key ends the episode, so random play opens the lock once in 5^6 tries.
 LOCK = """
@@ -30,7 +30,7 @@ OPTIONS = {
 }
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", sorted(LEARNERS.keys() - {"auto", "pddl"}))  # those search
 def test_a_trace_teaches_what_exploring_does_not_find(learner, write_world, tmp_path):
     world = rrl.load_world(write_world(LOCK))
     record(world, episodes=1, out=tmp_path / "open.trace")

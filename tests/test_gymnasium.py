@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from support import LAMPS, PROJECT
 
 import rrl
+from benchmarks.studies.reliability import outcome
+from benchmarks.studies.taxi import exact_returns
 from rrl.experiments import compare
-from rrl.experiments.studies.reliability import outcome
-from rrl.experiments.studies.taxi import exact_returns
 from rrl.world.gym_world import from_gymnasium
 
 gymnasium = pytest.importorskip("gymnasium")

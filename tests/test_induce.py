@@ -106,7 +106,7 @@ def test_numbers_are_discretised(task):
 )
 def test_regression(task, s, kb):
     found = induce(task("tilde_mode(regression). " + s, kb))
-    assert sorted(leaf.value for leaf in found.tree.leaves()) == [1.5, 2.5, 3.5, 4.5]
+    assert sorted(found.tree.leaves()) == [1.5, 2.5, 3.5, 4.5]
     assert found.training.rmse == 0
 
 
@@ -150,7 +150,7 @@ def test_confidence_follows_the_table_of_c45(task):
 @pytest.mark.filterwarnings("ignore:.*has no effect")
 def test_expected_errors_are_those_that_ace_prints():
     leaves = induce(DATA / "ace/muta/muta.s").tree.leaves()
-    assert sum(expected_errors(x.value, 0.25) for x in leaves) == pytest.approx(66.6546, abs=1e-4)
+    assert sum(expected_errors(x, 0.25) for x in leaves) == pytest.approx(66.6546, abs=1e-4)
 
 
 def test_line_ends_a_byte_order_mark_and_comments_change_nothing(task):

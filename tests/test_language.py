@@ -5,13 +5,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import LAMPS
+from support import LAMPS, literal
 
 import rrl
+from rrl.features import Case, Language, Pack
+from rrl.features.plain import PlainPack
 from rrl.induction.tree import Leaf, Split, Tree
-from rrl.language import Case, Language, Literal, Pack, Program, Scope
-from rrl.language.literals import conjunction
-from rrl.language.plain import PlainPack
+from rrl.logic.literals import conjunction
+from rrl.logic.scopes import Scope
+from rrl.world import Program
 
 
 def cases_of(world, count, seed=0):
@@ -22,10 +24,7 @@ def cases_of(world, count, seed=0):
 def texts(world, kind=0):
     language = Language.of(world)
     root = language.roots[kind]
-    name = root.head.template.split("(")[0]
-    cases = [
-        Case(s, [a for a in actions if a.startswith(name)]) for s, actions in cases_of(world, 30)
-    ]
+    cases = language.cases(map(world.start, range(30)), kind)
     return {conjunction(c.test) for c in language.candidates(Scope.of(root), cases)}
 
 
@@ -65,18 +64,8 @@ def test_packs_agree_with_plain_queries_in_other_worlds(name):
     language, rng = Language.of(world), random.Random(0)
     steps = rrl.play(world, lambda state: rng.choice(state.actions), 12, seed=1).transitions
     for kind, root in enumerate(language.roots):
-        cases = [
-            Case(
-                s,
-                [
-                    a
-                    for a, k in zip(s.actions, language.kinds(s, s.actions), strict=True)
-                    if k == kind
-                ][:2],
-            )
-            for s, *_ in steps
-        ]
-        cases = [case for case in cases if case.subjects][-3:]
+        cases = language.cases((step.state for step in steps), kind)[-3:]
+        cases = [Case(state, actions[:2]) for state, actions in cases]
         tests = [c.test for c in language.candidates(Scope.of(root), cases)]
         picked = sorted(rng.sample(range(len(tests)), min(len(tests), 200)))
         expected = PlainPack(language.module, root, [tests[i] for i in picked]).cover(cases)
@@ -92,7 +81,7 @@ def test_a_trees_clauses_follow_tildes_semantics(blocks, seed):
     def grow(scope, depth):
         if not depth:
             return Leaf(next(leaves))
-        step = rng.choice(language.candidates(scope, cases, chains=False))
+        step = rng.choice(language.candidates(scope, cases, chains=0))
         return Split(step.test, grow(scope.extended(*step), depth - 1), grow(scope, depth - 1))
 
     def sort(node, held, case):
@@ -113,8 +102,8 @@ def test_a_later_test_may_choose_another_binding(blocks):
     state = blocks.domain.read_state(
         "on(a,floor), on(b,floor), on(c,b), clear(a), clear(c), goal(on(a,b))", {}
     )
-    inner = Split((Literal("on({},{})", (4, 1)),), Leaf(1), Leaf(2))
-    tree = Tree(Language.of(blocks).roots, (Split((Literal("clear({})", (4,)),), inner, Leaf(3)),))
+    inner = Split((literal("on(_x,_y)", 4, 1),), Leaf(1), Leaf(2))
+    tree = Tree(Language.of(blocks).roots, (Split((literal("clear(_x)", 4),), inner, Leaf(3)),))
     assert set(rrl.TreePolicy(blocks, tree).values(state).values()) == {1}
 
 

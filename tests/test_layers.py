@@ -1,44 +1,45 @@
-"""Each layer imports only those before it, and only the engine imports pyswip."""
+"""Each layer imports only those before it, no imports form a circle, and pyswip stays put."""
 
 import ast
+import graphlib
 
 import pytest
 from support import PROJECT
 
-LAYERS = [
-    "errors",
-    "seeds",
-    "intervals",
-    "settings",
-    "engine",
-    "formats",
-    "world",
-    "language",
-    "induction",
-]
-LAYERS += ["policy", "agents", "runs", "experiments", "cli"]
-MODULES = [
-    path
+LAYERS = ["errors", "arrays", "seeds", "intervals", "settings", "progress", "logic", "engine"]
+LAYERS += ["formats", "world", "features", "induction", "search", "policy", "agents", "runs"]
+LAYERS += ["viewing", "experiments", "cli", "__main__"]
+MODULES = {
+    ".".join(path.relative_to(PROJECT).with_suffix("").parts).removesuffix(".__init__"): path
     for path in (PROJECT / "rrl").rglob("*.py")
-    if path.parent.name != "rrl" or path.stem in LAYERS
-]
+}
 
 
 def imports(path):
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+            yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+            for alias in node.names:
+                inner = f"{node.module}.{alias.name}"
+                yield inner if inner in MODULES else node.module
+
+
+def test_every_module_has_a_layer():
+    assert {name.split(".")[1] for name in MODULES.keys() - {"rrl"}} == set(LAYERS)
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_one_way(layer):
-    paths = [p for p in MODULES if p.relative_to(PROJECT / "rrl").with_suffix("").parts[0] == layer]
-    assert paths
-    allowed = LAYERS[: LAYERS.index(layer) + 1]
-    for path in paths:
-        for name in imports(path):
-            assert name[0] != "pyswip" or layer == "engine", path
-            if name[0] == "rrl" and layer != "cli":
-                assert name[1:2] and name[1] in allowed, f"{path} imports {'.'.join(name)}"
+    allowed = {f"rrl.{each}" for each in LAYERS[: LAYERS.index(layer) + 1]}
+    allowed |= {"rrl"} if layer == "cli" else set()
+    for module, path in MODULES.items():
+        for name in imports(path) if module.split(".")[1:2] == [layer] else ():
+            package, *inner = name.split(".")
+            assert package != "pyswip" or layer == "engine", path
+            assert package != "rrl" or ".".join([package, *inner[:1]]) in allowed, (path, name)
+
+
+def test_no_imports_form_a_circle():
+    graph = {module: set(imports(path)) & MODULES.keys() for module, path in MODULES.items()}
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(MODULES)

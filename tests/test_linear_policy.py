@@ -6,17 +6,18 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import swipl
+from support import literal, swipl
 
 import rrl
-from rrl.agents.rollout.simulators import Simulator
+from rrl.features import Case, FeatureMatrix, Language
+from rrl.features.numeric import score_features
 from rrl.induction.linear_tree import linear_tree
 from rrl.induction.preferences import Options, Regression
 from rrl.induction.tree import Leaf, Split, Tree
-from rrl.language import Language, Literal
-from rrl.language.gauges import gauges
-from rrl.policy import play, transitions
+from rrl.logic.literals import Threshold
 from rrl.policy.linear import LinearPolicy
+from rrl.search.simulator import Simulator, Trial
+from rrl.world import play, transitions
 
 WEIGHTS = {"landing_height": -1, "row_transitions": -1, "holes": -4, "wells": -1}
 SHOP = """\
@@ -30,23 +31,24 @@ legal(buy(I)) :- price(I, _).
 
 def with_tree(world, *nodes, foresight=0):
     language = Language.of(world)
-    found = [gauges(language, root) for root in language.roots]
-    return LinearPolicy(world, Tree(language.roots, nodes), found, foresight)
+    return LinearPolicy(world, Tree(language.roots, nodes), score_features(language), foresight)
 
 
 @pytest.fixture(scope="module")
 def player():
     world = rrl.load_world("tetris", height=10)
     language = Language.of(world)
-    names = [gauge.name(2).partition("(")[0] for gauge in gauges(language, language.roots[0])]
-    return with_tree(world, Leaf([0, *(WEIGHTS.get(name, 0) for name in names)]), foresight=3)
+    names = [feature.name(2).partition("(")[0] for feature in score_features(language)[0]]
+    return with_tree(
+        world, Leaf((0.0, *(float(WEIGHTS.get(name, 0)) for name in names))), foresight=3
+    )
 
 
-def test_gauges_are_the_numbers_that_an_action_gives(write_world):
+def test_features_are_the_numbers_that_an_action_gives(write_world):
     language = Language.of(rrl.load_world(write_world(SHOP)))
     names = {
-        root.head.template: [gauge.name(len(root.types)) for gauge in gauges(language, root)]
-        for root in language.roots
+        root.head.form: [feature.name(len(root.types)) for feature in features]
+        for root, features in zip(language.roots, score_features(language), strict=True)
     }
     assert names["buy({})"] == ["price(A)", "weight(A)", "box(A,#,_)", "box(A,_,#)"]
     assert names["bid({})"][0] == "A"
@@ -54,9 +56,9 @@ def test_gauges_are_the_numbers_that_an_action_gives(write_world):
 
 
 def test_a_tree_reads_and_scores_as_it_is_written(blocks):
-    high = (Literal("height({},{})", (0, 2)), Literal("{} >= 2", (2,)))
+    high = literal("height(_x,_y)", 0, 2), Threshold.of(2, ">=", 2)
     policy = with_tree(
-        blocks.with_parameters(goal="stack"), Split(high, Leaf([1, -2, 0, 0, 0.5]), Leaf([0] * 5))
+        blocks.with_parameters(goal="stack"), Split(high, Leaf((1, -2, 0, 0, 0.5)), Leaf((0,) * 5))
     )
     assert str(policy).split("\n")[1:] == [
         "height(A,C), C >= 2 ?",
@@ -110,10 +112,12 @@ def test_a_game_in_prolog_is_the_game_that_python_plays(player, seed):
     rrl.engine.call("worlds:seed", world.generator, seed)
     steps = list(transitions(world, policy.act, start, 40))
     rewards = [step.reward for step in steps]
-    result = Simulator(world.domain.module, policy.clauses()).game(start, seed, 40, 0.5)
+    result = Simulator(world.domain.module, policy.clauses()).game(
+        Trial(start, seed, 40), False, 0.5
+    )
     discounted = sum(0.5**t * reward for t, reward in enumerate(rewards))
-    lost = int(steps[-1].after.terminal)
-    assert result == pytest.approx((discounted, sum(rewards), len(steps), lost))
+    assert result[:3] == pytest.approx((sum(rewards), discounted, len(steps)))
+    assert result.lost == steps[-1].after.terminal
 
 
 @given(st.integers(0, 10**6))
@@ -149,10 +153,11 @@ def test_a_test_splits_only_where_it_pays(write_world, bonus):
     luck = 50 * rng.normal(size=(300, 1)) + 0.2 * rng.normal(size=(300, 3))
     values = numbers @ [-2, 1] + bonus * fresh + luck
     ones = np.ones((300, 3))
-    options = Options(states, np.zeros((300, 3), int), np.dstack([ones, numbers]), values, ones)
-    language = Language.of(world)
-    tree = linear_tree(language, options, [gauges(language, language.roots[0])[:2]], splits=5)
-    leaves = np.array([leaf.value for leaf in tree.leaves()])
+    matrix = FeatureMatrix(language := Language.of(world))
+    rows = matrix.rows(Case(state, state.actions) for state in states).reshape(300, 3)
+    options = Options(rows, np.zeros((300, 3), int), np.dstack([ones, numbers]), values, ones)
+    tree = linear_tree(matrix, options, (score_features(language)[0][:2],), splits=5)
+    leaves = np.array(tree.leaves())
     expected = [[bonus, -2, 1], [0, -2, 1]][: 2 if bonus else 1]
     assert leaves == pytest.approx(np.array(expected), abs=0.25)
     assert ("fresh(A) ?" in str(tree)) == bool(bonus)

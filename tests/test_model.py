@@ -1,6 +1,7 @@
 """The model learner: its model, its lookahead, and its run folder."""
 
 import random
+import re
 import shutil
 from dataclasses import replace
 
@@ -11,13 +12,12 @@ from support import LAMPS, assert_refused, cli, swipl
 
 import rrl
 from rrl import engine
-from rrl.engine.terms import parse, show
 from rrl.errors import RRLError
-from rrl.language import Program
-from rrl.policy import play
-from rrl.policy.accuracy import STATE
+from rrl.logic.terms import parse, show
 from rrl.policy.lookahead import load_model
+from rrl.policy.model.accuracy import STATE
 from rrl.policy.network import grounded_network
+from rrl.world import Program, play
 
 FACTS = "on(a,b), on(b,floor), on(c,floor), clear(a), clear(c), goal(on(b,c))"
 # Pressing a lamp breaks each other one with chance 0.3.
@@ -138,9 +138,11 @@ def test_the_model_is_saved_with_the_run(policy, folder):
 
 def test_the_network_links_what_the_trees_ask(policy):
     graph = grounded_network(policy.model, FACTS, "move(a,c)")
-    assert '"do move(a,c)" -> "next on(a,c)"' in graph
-    assert '"on(b,floor)" -> "next on(b,floor)" [color=grey]' in graph
-    assert '"do move(a,c)" -> "next on(b,floor)"' not in graph
+    nodes = re.findall(r'(now|next)(\d+) \[label="([^"\\]*)', graph)
+    name = {(side, fact): side + number for side, number, fact in nodes}
+    assert f"do -> {name['next', 'on(a,c)']} " in graph
+    assert f"{name['now', 'on(b,floor)']} -> {name['next', 'on(b,floor)']} [color=grey]" in graph
+    assert f"do -> {name['next', 'on(b,floor)']} " not in graph
 
 
 def test_the_command(policy, folder):

@@ -13,17 +13,16 @@ from plan_validator import validate
 from support import DATA, assert_refused, cli, needs_data, swipl
 
 import rrl
-from rrl.agents import Budget
-from rrl.agents.pddl.labels import Space, exact_labels
-from rrl.agents.pddl.proposals import first_pools
-from rrl.agents.pddl.regression import goal_rules, regressed
-from rrl.induction.rules import Condition, Rule
-from rrl.language import Language
-from rrl.policy.following import Follower
+from rrl.agents.labellers.exact_labels import Solution
+from rrl.features import Language
+from rrl.features.conditions import conditions
+from rrl.features.regression import Regression
+from rrl.logic.rules import Rule
 from rrl.policy.rules import RulePolicy
 from rrl.runs.diagnosis import diagnose
 from rrl.runs.solving import Stuck, load_plans, solve
-from rrl.world.pddl import load_pddl, starts
+from rrl.search import exact
+from rrl.world.pddl import load_pddl
 
 SMALL = {"labels": 200, "trials": 12, "lists": 3, "climb_steps": 5000, "rollout_steps": 1000}
 
@@ -107,7 +106,7 @@ def test_other_learners_and_other_worlds(world, folder, blocks):
     plan = solve(policy, folder / "tiny.pddl", search=True)
     assert validate(DOMAIN, folder / "tiny.pddl", "".join(plan))
     with pytest.raises(rrl.RRLError, match="not made from a PDDL domain"):
-        rrl.train(blocks, "pddl")
+        solve(rrl.train(blocks, "pddl", episodes=0).policy, folder / "tiny.pddl")
 
 
 def test_plans_stand_in_where_nothing_can_be_searched(run, world, folder, tmp_path):
@@ -131,7 +130,7 @@ def test_a_problem_too_large_even_for_one_goal_is_searched_with_fewer_objects(tm
     )
     (tmp_path / "p.pddl").write_text(problem(towns=4, parcels=12))
     world = load_pddl(tmp_path / "domain.pddl", tmp_path)
-    labels = exact_labels(world, starts(world), 32_000, 60, np.random.default_rng(0), Budget())
+    labels = rrl.train(world, episodes=1, search_steps=32_000, **SMALL).agent.labeller.state.labels
     assert labels
     assert all(label.state.facts.count("parcel(") <= 2 for label in labels)
 
@@ -152,26 +151,24 @@ def test_exact_search_agrees_with_a_plain_one_and_counts_its_steps(tmp_path):
     idle = TINY.replace("box - parcel", "box idle - parcel")
     path.write_text(idle.replace("(number box)", "(number box) (number idle) (at idle a)"))
     world = load_pddl(DOMAIN, path)
-    space = Space(world, starts(world)[0], 1000, Budget())
-    # Two states before fuelling, four on the way, and the goal. `idle` is never moved.
-    assert (len(space.distances), world.steps) == (7, 11)
-    for state, steps in space.labels(20, np.random.default_rng(0)):
-        plain = [1 + distance(world, world.step(state, action)[1]) for action in state.actions]
-        assert [n == min(steps) for n in steps] == [n == min(plain) for n in plain]
-        assert min(steps) == min(plain)
+    space = exact.search(world, world.start(), 1000, [0])
+    # Two states before fuelling, and four on the way. `idle` is never moved.
+    assert (len(space.graph.sizes), world.steps) == (6, 11)
+    for state, values, regrets, _ in Solution(space, 0.9).labels(20, np.random.default_rng(0)):
+        plain = [distance(world, world.step(state, action)[1]) for action in state.actions]
+        assert [regret == 0 for regret in regrets] == [n == min(plain) for n in plain]
+        assert max(values) == pytest.approx(0.9 ** min(plain))
     path.write_text(problem(towns=9, parcels=9))
     world = load_pddl(DOMAIN, path)
-    assert not Space(world, starts(world)[0], 500, Budget()).distances.size
+    assert not exact.search(world, world.start(), 500, [0])
     assert world.steps < 1000
 
 
 @pytest.fixture(scope="module")
 def material(run, world):
-    states = [label.state for label in run.agent.labels]
-    pools = first_pools(Language.of(world), states)
-    scopes = [pool.scope for pool in pools]
-    preparing = [r for rule in goal_rules(world, scopes) for r in regressed(world, rule, scopes)]
-    return states, pools, preparing
+    states = [label.state for label in run.agent.labeller.state.labels]
+    regression = Regression(language := Language.of(world), states)
+    return states, conditions(language, states, 1), regression.preparing(regression.first_rules)
 
 
 def test_regression_says_where_to_drive(material):
@@ -183,22 +180,22 @@ def test_regression_says_where_to_drive(material):
 @settings(max_examples=150)
 @given(data=st.data())
 def test_the_ordered_query_takes_the_action_that_listing_them_all_would(run, material, data):
-    states, pools, preparing = material
+    states, candidates, preparing = material
 
     def rule():
-        pool = data.draw(st.sampled_from(pools))
-        tests = [*pool.tests, *(r.conditions[0].test for r in preparing if r.scope == pool.scope)]
-        chosen = data.draw(st.lists(st.integers(-8, len(tests) - 1), max_size=2))
-        return Rule(
-            pool.scope, tuple(Condition(tests[i], data.draw(st.booleans())) for i in chosen)
+        each = data.draw(st.sampled_from(candidates))
+        own = (rule.within(each.scope) for rule in preparing if rule.scope.root == each.scope.root)
+        items = [*each.items, *(rule.conditions[0] for rule in own)]
+        chosen = (
+            items[i] for i in data.draw(st.lists(st.integers(-8, len(items) - 1), max_size=2))
         )
+        return Rule(each.scope, tuple(data.draw(st.sampled_from([c, c.negated()])) for c in chosen))
 
     policy = RulePolicy(run.policy.world, [rule(), rule()], run.policy.q_tree)
-    follower = Follower(policy.world)
     for state in states[:: len(states) // 8]:
-        assert follower.follow(follower.sources(policy), state.facts, 1).actions == [
-            policy.act(state)
-        ]
+        # An explanation runs the rules just as they are written, on one action.
+        first = {a: (policy.program.reasons(state, a) or ["unproposed"])[0] for a in state.actions}
+        assert policy.act(state) == min(first, key=first.get)
 
 
 @pytest.mark.filterwarnings("ignore:.*no test can tell")

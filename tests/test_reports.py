@@ -15,7 +15,7 @@ from support import LAMPS, process
 
 import rrl
 from rrl.experiments import compare, report
-from rrl.induction.diagrams import Box, dot, svg
+from rrl.formats.diagrams import Box, dot, svg
 
 ODD = '=<script>alert("x")</script> & $\\frac$'
 ODD_WORLD = LAMPS.replace("off(", "'<i>&\"off'(") + "parameter('=<b>', a, 'Odd').\n"
@@ -86,7 +86,7 @@ def test_policies_draw_themselves_or_fall_back_on_their_text(blocks):
     policy = rrl.train(blocks.with_parameters(blocks=3), "tg", episodes=100).policy
     assert policy._repr_svg_() == policy.q_tree._repr_svg_()
     assert texts(policy._repr_svg_()).count("yes") == policy.q_tree.inner_nodes > 0
-    assert policy.to_dot().count('label="no"') == policy.q_tree.inner_nodes
+    assert policy.to_dot().count("label=no") == policy.q_tree.inner_nodes
     table = rrl.train(blocks.with_parameters(blocks=3), "table", episodes=2).policy
     assert table._repr_svg_() is None
     assert str(table).splitlines()[0] in table.to_dot()

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from support import LAMPS, PROJECT, assert_refused, cli
 
 import rrl
+from benchmarks.studies.reliability import killed_runs, outcome
 from rrl.agents.tg import TGAgent
-from rrl.experiments.studies.reliability import killed_runs, outcome
 from rrl.formats.checkpoint import checkpoint_bytes, read_checkpoint
 from rrl.formats.folders import locked
 

@@ -8,12 +8,12 @@ from support import LAMPS
 
 import rrl
 from rrl.agents import Budget
-from rrl.agents.rollout import simulators
-from rrl.agents.rollout.agent import RolloutAgent, RolloutSettings
-from rrl.agents.rollout.critic import Critic
+from rrl.agents.labellers.critic import Critic
+from rrl.agents.presets import Rollout
 from rrl.errors import RRLError
 from rrl.induction.tree import Leaf, Tree
-from rrl.policy import play
+from rrl.search import simulator
+from rrl.world import play
 
 # Each door shows its prize and its chance of a trap. The expert would raise an error.
 DOORS = """\
@@ -103,7 +103,7 @@ def test_guidance_finds_a_reward_that_chance_cannot(write_world):
 def test_workers_change_nothing_even_if_the_file_is_edited(doors, write_world, monkeypatch):
     alone = rrl.train(doors, episodes=3, **SMALL)
     write_world("broken(")
-    monkeypatch.setattr(simulators, "WARM_UP_SECONDS", 0)
+    monkeypatch.setattr(simulator, "WARM_UP_SECONDS", 0)
     start = doors.start(0)
     doors.domain.optimal_steps(start)
     spread = rrl.train(doors, episodes=3, **SMALL | {"workers": 2})
@@ -114,13 +114,13 @@ def test_workers_change_nothing_even_if_the_file_is_edited(doors, write_world, m
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_an_error_in_a_rollout_names_the_users_file(write_world, monkeypatch, workers):
-    monkeypatch.setattr(simulators, "WARM_UP_SECONDS", 0)
+    monkeypatch.setattr(simulator, "WARM_UP_SECONDS", 0)
     path = write_world(LAMPS.replace("[broken(L)], []).", "[broken(L)], []) :- L is 1 / 0."))
-    with pytest.raises(RRLError, match=f"^{path}:15: "):
+    with pytest.raises(RRLError, match=f"{path.name}:15: "):
         rrl.train(rrl.load_world(path), episodes=1, **SMALL | {"workers": workers})
 
 
-def test_a_gauge_that_is_no_number_is_refused(write_world):
+def test_a_feature_that_is_no_number_is_refused(write_world):
     world = rrl.load_world(write_world(f"{LAMPS}background(watts(+lamp, number)). watts(_, many)."))
     with pytest.raises(RRLError, match=r"gives many for the action .* finite number"):
         rrl.train(world, episodes=1, **SMALL)
@@ -130,33 +130,35 @@ def test_a_resumed_run_ends_as_an_unbroken_one(doors, tmp_path):
     whole = rrl.train(doors, episodes=6, **SMALL)
     rrl.train(doors, episodes=3, out=tmp_path / "run", **SMALL)
     resumed = rrl.train(doors, episodes=6, out=tmp_path / "run", resume=True)
-    assert (resumed.agent.current, resumed.steps) == (whole.agent.current, whole.steps)
+    assert (resumed.agent.evaluation.favourite, resumed.steps) == (
+        whole.agent.evaluation.favourite,
+        whole.steps,
+    )
     assert resumed.policy.clauses() == whole.policy.clauses()
     assert rrl.train(doors, episodes=1, start_from=tmp_path / "run", actions=2, **SMALL).steps
 
 
 def test_a_round_stops_at_the_deadline_and_keeps_the_best_policy(doors):
     agent = rrl.train(doors, episodes=2, **SMALL).agent
-    best, states = agent.policy().clauses(), len(agent.probes.states)
+    best, states = agent.policy().clauses(), len(agent.labeller.state.rows)
     agent.train(Budget(deadline=-math.inf))
-    assert len(agent.probes.states) <= states + 20  # one walk
+    assert len(agent.labeller.state.rows) <= states + 20  # one walk
     assert agent.policy().clauses() == best
 
 
 def test_a_worse_policy_does_not_replace_the_best(doors, monkeypatch):
     agent = rrl.train(doors, episodes=4, **SMALL).agent
-    best, reckless = agent.best, Tree(agent.best.roots, (Leaf([0, 0, 1]),))
-    monkeypatch.setattr("rrl.agents.rollout.agent.linear_tree", lambda *_: reckless)
+    best = agent.evaluation.leader()
+    reckless = Tree(best.roots, (Leaf((0, 0, 1)),))
+    monkeypatch.setattr("rrl.agents.classes.scores.linear_tree", lambda *_: reckless)
     agent.train(Budget())
-    assert (agent.current, agent.best) == (reckless, best)
+    assert (agent.evaluation.favourite, agent.evaluation.leader()) == (reckless, best)
 
 
 def test_a_world_that_cannot_restart_is_refused(doors):
-    class Elsewhere:
-        domain, parameters = doors.domain, doors.parameters
-
+    doors.capabilities = doors.capabilities._replace(restartable=False)
     with pytest.raises(RRLError, match="must restart from visited states"):
-        RolloutAgent(Elsewhere(), RolloutSettings(), np.random.default_rng(0))
+        Rollout(doors, Rollout.Settings(), np.random.default_rng(0))
 
 
 def test_the_critic_fits_a_quadratic_for_each_kind_and_stays_in_range():

@@ -10,7 +10,8 @@ import pytest
 from tetris_reference import Board, Outcome
 
 from rrl.engine import PROLOG_FOLDER, find_swipl
-from rrl.world import State, load_world
+from rrl.world import State
+from rrl.world.loading import load_world
 
 FEATURES = [
     "landing_height",

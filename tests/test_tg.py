@@ -8,13 +8,13 @@ from scipy.stats import f_oneway
 from support import LAMPS
 
 import rrl
+from benchmarks.baseline import PlainTGAgent
 from rrl.agents import Budget
 from rrl.agents.exploration import Exploration
 from rrl.agents.tg import TGAgent, TGAgentSettings
-from rrl.experiments.baseline import PlainTGAgent
 from rrl.induction.splits import is_significant, variance_explained
 from rrl.induction.tg import TG, TGSettings
-from rrl.policy import Episode, Transition
+from rrl.world import Episode, Transition
 
 
 @given(st.integers(0, 10**6), st.floats(0.001, 0.5))

@@ -12,11 +12,12 @@ from support import LAMPS, assert_refused, cli, swipl
 
 import rrl
 from rrl.experiments.studies import figures_5_6
-from rrl.induction import coverage
+from rrl.features import Case, matrix
 from rrl.induction.criteria import expected_errors
 from rrl.induction.tilde import Tilde, TildeSettings
-from rrl.language import Case, Scope
+from rrl.logic.scopes import Scope
 from rrl.policy.p_trees import PTreePolicy, draw_p_tree, q_policy
+from rrl.world import Transition, transitions
 
 
 @pytest.fixture(scope="module")
@@ -44,33 +45,32 @@ def test_the_clauses_of_a_full_tree_give_back_its_examples(stack, examples, tild
 def test_a_rebuild_asks_only_about_what_is_new(stack, examples):
     stump = Tilde(rrl.Language.of(stack), TildeSettings(max_depth=1))
     stump.regress(examples[:-1], sample=30)
-    asked = stump.coverage.asked
+    asked = stump.matrix.asked
     stump.regress([(s, a, -q) for s, a, q in examples[:-1]], sample=30)
-    assert stump.coverage.asked == asked > 0
+    assert stump.matrix.asked == asked > 0
     stump.regress(examples, sample=30)
-    assert stump.coverage.asked == asked // (len(examples) - 1) * len(examples)
+    assert stump.matrix.asked == asked // (len(examples) - 1) * len(examples)
 
 
 def test_forgetting_changes_no_tree(examples, tilde, monkeypatch):
     tilde.regress(examples[::-2])
     remembered = tilde.regress(examples)
-    monkeypatch.setattr(coverage, "MAX_CELLS", 0)
+    monkeypatch.setattr(matrix, "MAX_BYTES", 0)
     assert tilde.regress(examples) == remembered
 
 
 @settings(max_examples=10)
 @given(st.randoms(use_true_random=True))
 def test_remembered_results_are_those_of_a_fresh_pack(examples, tilde, random):
-    cache, scope = tilde.coverage, Scope.of(tilde.language.roots[0])
-    rows = cache.rows([x[:2] for x in examples])
+    cache, scope = tilde.matrix, Scope.of(tilde.language.roots[0])
+    rows = cache.rows(Case(state, [action]) for state, action, _ in examples)
     at = random.sample(range(len(rows)), 30)
     for _ in range(2):
-        menu = cache.menu(scope, rows)
-        picks = random.sample(range(len(menu.candidates)), 40)
-        candidates = [menu.candidate(i, scope) for i in picks]
         cases = [Case(examples[i][0], [examples[i][1]]) for i in at]
+        candidates = random.sample(tilde.language.candidates(scope, cases), 40)
+        columns = cache.columns(scope.root, [scope.closed(c.test) for c in candidates])
         plain = tilde.language.pack(scope, candidates).cover(cases)
-        assert np.array_equal(cache.holds(menu, rows[at])[:, picks], plain)
+        assert np.array_equal(cache.holds(columns, rows[at]), plain)
         scope = scope.extended(*next(c for c in candidates if c.types))
 
 
@@ -108,7 +108,7 @@ def test_table_4_and_the_trees_of_figures_5_and_6(blocks):
 def test_a_new_q_value_replaces_the_old(stack):
     agent = rrl.train(stack, "tilde", episodes=0).agent
     start = stack.domain.read_state("on(a,floor), on(b,floor), clear(a), clear(b), goal(stack)", {})
-    step = rrl.policy.Transition(start, "move(a,b)", *stack.step(start, "move(a,b)"))
+    step = Transition(start, "move(a,b)", *stack.step(start, "move(a,b)"))
     for reward in (1.0, 5.0):
         agent.learn(rrl.Episode(start, [step._replace(reward=reward)]))
     assert agent.kept == {(start, "move(a,b)"): 5.0}
@@ -131,7 +131,7 @@ def test_a_p_tree_carries_to_more_blocks(run):
 def test_the_p_tree_acts_and_the_q_tree_gives_values(stack, examples, tilde, tmp_path):
     q = rrl.TreePolicy(stack, tilde.regress(examples))
     contrary = [(s, a, "optimal" if "floor" in a else "nonoptimal") for s, a, _ in examples]
-    policy = PTreePolicy(q, tilde.classify(contrary))
+    policy = PTreePolicy(stack, q, tilde.classify(contrary))
     policy.save(tmp_path)
     state = next(s for s, a, _ in examples if "floor" in a)
     goal = f"best_action({state.facts},A), value({state.facts},A,V), print(A), nl, print(V)"
@@ -218,7 +218,7 @@ def test_sarsa_values_the_policy_that_explores(write_world, learner):
         agent = rrl.train(world, learner, episodes=60, minimal_cases=1, ftest=1, **RANDOM).agent
         working = next(state for state in exact if "broken" not in state.facts)
         moves = iter(["repair(1)", "repair(1)", "press(1)"])
-        steps = rrl.policy.transitions(world, lambda _: next(moves), working, 3)
+        steps = transitions(world, lambda _: next(moves), working, 3)
         assert agent.kept[working, "repair(1)"] == pytest.approx(0.9)
         agent.settings = replace(agent.settings, target="sarsa")
         agent.learn(rrl.Episode(working, list(steps)))

@@ -9,8 +9,8 @@ from support import LAMPS, PROJECT, assert_refused, cli
 
 import rrl
 from rrl.formats.traces import read_trace
-from rrl.policy.recording import record
-from rrl.policy.traces import SHIPPED, load_traces, save_traces
+from rrl.runs.recording import record
+from rrl.world.traces import SHIPPED, load_traces, save_traces
 
 FIXTURE = PROJECT / "tests" / "fixtures" / "format-1.trace"
 TEXT = FIXTURE.read_text()

@@ -12,12 +12,11 @@ from PIL import Image, ImageColor
 from support import LAMPS, PROJECT, cli
 
 import rrl
-from rrl.policy.recording import record
-from rrl.policy.traces import load_traces
-from rrl.runs.playing import play_at_keyboard
-from rrl.runs.sources import load_episodes
-from rrl.runs.watching import watch
-from rrl.world.drawing import keys, picture
+from rrl.runs.recording import record
+from rrl.viewing.drawing import keys, picture
+from rrl.viewing.playing import play_at_keyboard
+from rrl.viewing.watching import watch
+from rrl.world.traces import load_traces
 
 FIXTURE = PROJECT / "tests" / "fixtures" / "format-1.trace"
 
@@ -51,8 +50,7 @@ def test_a_trace_is_watched_as_text():
     [("blocks", "darkorange"), ("digger", "springgreen"), ("tetris", "slategray")],
 )
 def test_a_gif_has_a_frame_for_each_state(name, colour, tmp_path):
-    world, episodes = load_episodes(name, {}, max_steps=3)
-    watch(world, episodes, gif=tmp_path / "film.gif")
+    episodes = watch(name, max_steps=3, gif=tmp_path / "film.gif")
     with Image.open(tmp_path / "film.gif") as film:
         assert film.n_frames == len(episodes[0].transitions) + 1
         film.seek(1)
@@ -68,11 +66,10 @@ def test_a_world_with_no_picture_is_shown_as_its_facts(write_world, tmp_path, ca
     path, trace = write_world(LAMPS, "lamps.pl"), tmp_path / "lamps.trace"
     record(rrl.load_world(path), episodes=1, random_moves=1, out=trace)
     with pytest.raises(rrl.RRLError, match=r"lamps\.trace:4: .*--world"):
-        load_episodes(str(trace), {})
-    world, episodes = load_episodes(str(trace), {}, world=str(path))
-    watch(world, episodes)
+        watch(trace)
+    episodes = watch(trace, world=path)
     assert "off(1), off(2), off(3)" in capsys.readouterr().out
-    watch(world, episodes, gif=tmp_path / "facts.gif")
+    watch(path, episodes, gif=tmp_path / "facts.gif")
     with Image.open(tmp_path / "facts.gif") as film:
         assert film.n_frames > 3
 

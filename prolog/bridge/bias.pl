@@ -1,13 +1,14 @@
 :- module(rrl_bias,
           [ bias/3,                     % +World, +Parameters, -Bias
             declared_mode/4,            % +World, +Use, +Declaration, -Mode
+            identity/2,                 % +World, -Name
             mark/3,                     % @Term, -Direction, -Variable
             rmode_modes/4               % +Rmodes, +Lookaheads, +Options, -Modes
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, memberchk/2, nth1/3]).
 :- use_module(library(option), [option/3]).
-:- use_module('../runtime/declarations', [declaration/3, offers/2]).
+:- use_module('../runtime/declarations', [declaration/3, defines/2, offers/2]).
 :- use_module('../runtime/faults', [fault/3]).
 :- use_module('../runtime/guard', [guarded/1]).
 :- use_module('../runtime/goals', [conjuncts/2]).
@@ -23,16 +24,17 @@ the same Source may be used Limit times on a branch, or without end if that is 0
 */
 
 %!  bias(+World, +Parameters, -Bias) is det.
-%   Bias is [Heads, Root, Modes, Subtypes, Constants, Derived]. Heads has a mode for
+%   Bias is [Heads, Root, Modes, Subtypes, Constants, Identities, Derived]. Heads has a mode for
 %   each action, and Root is the mode of the root query. Subtypes has each [Sub, Super],
-%   however far apart. Derived is `true` if the modes come from the declared types, and
+%   however far apart. Identities name the predicates that are
+%   defined as equality. Derived is `true` if the modes come from the declared types, and
 %   `false` if from rmode/1.
 
-bias(World, Parameters, [Heads, Root, Modes, Subtypes, Constants, Derived]) :-
+bias(World, Parameters, [Heads, Root, Modes, Subtypes, Constants, Identities, Derived]) :-
     enter(World, Parameters, '[]'),
-    guarded(bias_(World, [Heads, Root, Modes, Subtypes, Constants, Derived])).
+    guarded(bias_(World, [Heads, Root, Modes, Subtypes, Constants, Identities, Derived])).
 
-bias_(World, [Heads, Root, Modes, Subtypes, Constants, Derived]) :-
+bias_(World, [Heads, Root, Modes, Subtypes, Constants, Identities, Derived]) :-
     findall(Type, ( declaration(World, _, Type) ; stated_type(World, Type) ), Types),
     findall(Head, ( declaration(World, action, Action), declared_mode(World, head, Action, Head) ), Heads),
     (   World:root(Query)
@@ -42,6 +44,7 @@ bias_(World, [Heads, Root, Modes, Subtypes, Constants, Derived]) :-
     ),
     findall([Sub, Super], ( World:subtype(_, Super), within(World, Sub, Super) ), Subtypes),
     findall([Type, Value], World:constant(Type, Value), Constants),
+    findall(Name, identity(World, Name), Identities),
     findall(Rmode, World:rmode(Rmode), Rmodes),
     (   Rmodes == []
     ->  Derived = true,
@@ -57,6 +60,19 @@ bias_(World, [Heads, Root, Modes, Subtypes, Constants, Derived]) :-
         ),
         rmode_modes(Rmodes, Lookaheads, [types(Types), max_lookahead(Depth)], Modes)
     ).
+
+%!  identity(+World, -Name) is nondet.
+%   The background predicate Name/2 is defined as `==`.
+
+identity(World, Name) :-
+    World:background(Declaration),
+    functor(Declaration, Name, 2),
+    functor(Head, Name, 2),
+    defines(World, Head),
+    findall(Head-Body, clause(World:Head, Body), [Only-Goal]),
+    Only =.. [_, X, Y],
+    var(X), var(Y),
+    ( X == Y -> Goal == true ; member(Same, [X == Y, Y == X, X = Y, Y = X]), Goal == Same ).
 
 stated_type(World, Type) :-
     offers(World, rmode(_)),

@@ -8,7 +8,7 @@
             place/3                     % +World, +Heads, -Text
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/3, member/2, memberchk/2]).
+:- use_module(library(lists), [member/2, memberchk/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../runtime/declarations', [contract/2, declaration/3, defines/2, shape/3]).
@@ -16,6 +16,7 @@
 :- use_module('../runtime/guard', [guarded/1]).
 :- use_module('../runtime/world', [current_state/2, without_chance/1]).
 :- use_module('../runtime/types', [marked_type/2, slots/3]).
+:- use_module(clauses, [calls/4, draws/2, own_clause/4, reached/3]).
 :- use_module(serve, [text_term/2]).
 :- use_module(worlds, [enter/3]).
 
@@ -55,7 +56,7 @@ finding(World, warning, clause(Clause),
 finding(World, Kind, clause(Clause),
         "~q draws a random number~w; only start/1, effect and expert/1 may", [Name/Arity, Through]) :-
     findall(Root, must_be_certain(World, Root), Roots),
-    reached(Roots, World, [], Reached),
+    reached(World, Roots, Reached),
     member(Name/Arity, Reached),
     functor(Head, Name, Arity),
     calls(World, Head, Clause, Goal),
@@ -95,58 +96,6 @@ must_be_certain(_, Root) :- member(Root, [legal/1, terminal/0, solved/0, reward/
 must_be_certain(World, Name/Arity) :-
     declaration(World, background, Declaration),
     functor(Declaration, Name, Arity).
-
-reached([], _, Seen, Seen).
-reached([Name/Arity|Queue], World, Seen, Reached) :-
-    (   memberchk(Name/Arity, Seen)
-    ->  reached(Queue, World, Seen, Reached)
-    ;   functor(Head, Name, Arity),
-        findall(N/A, ( calls(World, Head, _, Goal), functor(Goal, N, A) ), Called),
-        append(Called, Queue, Next),
-        reached(Next, World, [Name/Arity|Seen], Reached)
-    ).
-
-draws(World, Goal) :- predicate_property(World:Goal, implementation_module(random)), !.
-draws(_, Goal) :-
-    Goal =.. [Comparison, _, _],
-    memberchk(Comparison, [is, <, >, =<, >=, =:=, =\=]),
-    sub_term(Term, Goal),
-    ( Term == random_float ; subsumes_term(random(_), Term) ),
-    !.
-
-own_clause(World, Head, Body, Clause) :-
-    current_predicate(_, World:Head),
-    predicate_property(World:Head, implementation_module(World)),
-    predicate_property(World:Head, file(_)),
-    clause(World:Head, Body, Clause).
-
-% The Clause of Head has Goal in its body, at any depth.
-calls(World, Head, Clause, Goal) :-
-    own_clause(World, Head, Body, Clause),
-    subgoal(World, Body, Goal).
-
-subgoal(World, Body, Goal) :-
-    callable(Body),
-    Body \= _:_,
-    (   Goal = Body
-    ;   predicate_property(World:Body, meta_predicate(Modes)),
-        arg(N, Modes, Mode),
-        arg(N, Body, Argument),
-        called(Mode, Argument, Inner),
-        subgoal(World, Inner, Goal)
-    ).
-
-called(^, Argument, Goal) :-
-    ( nonvar(Argument), Argument = _^Inner -> called(^, Inner, Goal) ; Goal = Argument ).
-called(Extra, Closure, Goal) :-
-    integer(Extra),
-    callable(Closure),
-    Closure \= _:_,
-    Closure \= _>>_,
-    Closure =.. Parts,
-    length(More, Extra),
-    append(Parts, More, All),
-    Goal =.. All.
 
 %!  unused(+World, -Predicates) is det.
 %   Predicates has a [Name, Arity, Where, Used] for each predicate of the world.

@@ -2,11 +2,16 @@
           [ install/4,                  % +Program, +World, +Text, -Nothing
             values/6,                   % +Program, +World, +Parameters, +Facts, +Actions, -Values
             choice/5,                   % +Program, +World, +Parameters, +Facts, -Text
+            answer/6,                   % +Program, +World, +Parameters, +Facts, +Visited, -Actions
             explanation/6               % +Program, +World, +Parameters, +Facts, +Action, -Texts
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module('../runtime/choice', [choose/3, action_value/3, reasons/3]).
 :- use_module('../runtime/guard', [guarded/1]).
+:- use_module('../runtime/declarations', [declaration/3, defines/2]).
+:- use_module('../runtime/faults', [fault/3]).
+:- use_module('../runtime/standalone', [best_action/3, best_action/4]).
+:- use_module('../runtime/world', [current_state/2]).
 :- use_module(serve, [optimised/1, text_term/2, quoted/2]).
 :- use_module(worlds, [enter/3]).
 
@@ -25,7 +30,14 @@ install(Program, World, Text, '') :-
              \+ predicate_property(Program:Head, imported_from(_))
            ),
            retractall(Program:Head)),
-    setup_call_cleanup(open_string(Text, In), optimised(read_clauses(In, Program)), close(In)).
+    setup_call_cleanup(open_string(Text, In), optimised(read_clauses(In, Program)), close(In)),
+    forall(( defines(World, fluent(_)),                 % a set of examples has no declarations
+             declaration(World, Kind, Declared), Kind \== action, functor(Declared, Name, Arity),
+             functor(Head, Name, Arity), '$c_current_predicate'(_, Program:Head),
+             \+ predicate_property(Program:Head, implementation_module(World))
+           ),
+           fault(mention(World:Head), "this kind of policy needs the name ~q; choose another",
+                 [Name/Arity])).
 
 read_clauses(In, Program) :-
     read_term(In, Term, []),
@@ -53,6 +65,19 @@ choice(Program, World, Parameters, Facts, Text) :-
     enter(World, Parameters, Facts),
     guarded(choose(Program, World, Action)),
     quoted(Action, Text).
+
+%!  answer(+Program, +World, +Parameters, +Facts, +Visited, -Actions) is det.
+%   Actions has what `policy.pl` would answer, or nothing. Visited is `none`, or the text
+%   of a list of states.
+
+answer(Program, World, Parameters, Facts, VisitedText, Actions) :-
+    enter(World, Parameters, Facts),
+    current_state(World, State),
+    text_term(VisitedText, Visited),
+    (   Visited == none
+    ->  findall(Action, best_action(Program, State, Action), Actions)
+    ;   findall(Action, best_action(Program, State, Visited, Action), Actions)
+    ).
 
 %!  explanation(+Program, +World, +Parameters, +Facts, +Action, -Texts) is det.
 %   The reasons for Action.

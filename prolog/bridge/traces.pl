@@ -5,6 +5,7 @@
             changes/3,                  % +Before, +After, -Changes
             first_state/4,              % +World, +Parameters, +Facts, -Reply
             next_state/5,               % +World, +Parameters, +Facts, +Changes, -Reply
+            suits_root/5,               % +World, +Own, +Parameters, +Facts, -Truth
             certain_step/5              % +World, +Parameters, +Facts, +Action, -Reply
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/3]).
@@ -129,6 +130,15 @@ arrive(World, Facts, Reply) :-
     must_be_declared(Facts, World, fluent, input),
     set_state(World, Facts),
     guarded(describe(World, 0, Reply)).
+
+%!  suits_root(+World, +Own, +Parameters, +Facts, -Truth) is det.
+%   Truth says whether the root query that World has under its Own parameters holds in a state.
+
+suits_root(World, Own, Parameters, Facts, Truth) :-
+    enter(World, Own, '[]'),
+    ( guarded(World:root(Query)) -> true ; Query = true ),
+    enter(World, Parameters, Facts),
+    ( guarded(World:Query) -> Truth = true ; Truth = false ).
 
 %!  certain_step(+World, +Parameters, +Facts, +Action, -Reply) is det.
 %   Describe what a legal Action leads to. Reply is empty if chance has a part

@@ -5,7 +5,9 @@
             start/4,                    % +World, +Generator, +Parameters, -Reply
             step/6,                     % +World, +Generator, +Parameters, +Facts, +Action, -Reply
             describe/3,                 % +World, +Reward, -Reply
+            describe/5,                 % +World, +Reward, +Solved, +Actions, -Reply
             possible_actions/4,         % +World, +Parameters, +Facts, -Actions
+            fact_count/2,               % +Facts, -Count
             read_state/4,               % +World, +Parameters, +Text, -Reply
             read_data/3,                % +World, +Text, -Reply
             optimal_steps/4,            % +World, +Parameters, +Facts, -Steps
@@ -16,14 +18,17 @@
             drawing/2                   % +Generator, :Goal
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [memberchk/2]).
+:- use_module(library(lists), [member/2, memberchk/2]).
+:- use_module(library(solution_sequences), [distinct/2]).
 :- use_module(library(prolog_code), [comma_list/2]).
 :- use_module('../runtime/declarations', [must_be_declared/4, defines/2, offers/2]).
 :- use_module('../runtime/faults', [fault/3]).
 :- use_module('../runtime/guard', [guarded/1]).
-:- use_module('../runtime/dependencies', [program_aliases/2, program_files/2]).
+:- use_module('../runtime/dependencies', [module_program/2, program_aliases/2, program_files/2]).
 :- use_module('../runtime/state', [label_state/2, state_label/2]).
 :- use_module('../runtime/world').
+:- use_module('../runtime/schemas', [is_strips/1, schema/5]).
+:- use_module(clauses, [calls/4, draws/2, reached/3]).
 :- use_module(reading, [read_typed/3]).
 :- use_module(serve, [quoted/2, text_term/2]).
 
@@ -41,9 +46,9 @@ solved, the facts, and then each legal action.
 
 %!  load(+File, +Text, -Description) is det.
 %   Load a world. Description lists its module, warnings, other files and their aliases,
-%   parameters, defaults, and which predicates of the contract it defines.
+%   parameters, defaults, which predicates of the contract it defines, and its capabilities.
 
-load(File, Text, [World, Warnings, Files, Aliases, Parameters, Defaults, Defined]) :-
+load(File, Text, [World, Warnings, Files, Aliases, Parameters, Defaults, Defined, Capabilities]) :-
     guarded(load_world(File, Text, World, Warnings)),
     (   defines(World, legal(_))
     ->  true
@@ -53,7 +58,22 @@ load(File, Text, [World, Warnings, Files, Aliases, Parameters, Defaults, Defined
     program_aliases(World, Aliases),
     guarded(findall([Name, Value, Help], World:parameter(Name, Value, Help), Parameters)),
     guarded(findall([Setting, Value], World:default(Setting, Value), Defaults)),
-    findall(Name, ( offers(World, Head), functor(Head, Name, _) ), Defined).
+    findall(Name, ( offers(World, Head), functor(Head, Name, _) ), Defined),
+    findall(Capability, distinct(Capability, capability(World, Capability)), Capabilities).
+
+capability(World, deterministic) :-
+    reached(World, [effect/3, effect/4], Reached),
+    \+ ( member(Name/Arity, Reached), functor(Head, Name, Arity),
+         calls(World, Head, _, Goal), ( draws(World, Goal) ; \+ is_known(World, Goal) ) ).
+capability(World, schemas) :- schema(World, _, _, _, _).
+capability(World, strips) :- is_strips(World).
+
+% The clauses of the world's other modules are not read.
+is_known(World, Goal) :-
+    \+ ( predicate_property(World:Goal, implementation_module(Module)),
+         Module \== World,
+         module_program(Module, World)
+       ).
 
 %!  enter(+World, +Parameters, +Facts) is det.
 %!  enter(+World, +Parameters, +Facts, -Nothing) is det.
@@ -106,10 +126,14 @@ step(World, Generator, Parameters, Facts, ActionText, Reply) :-
     drawing(Generator, ( take_action(World, Action, Reward), describe(World, Reward, Reply) )).
 
 %!  describe(+World, +Reward, -Reply) is det.
+%!  describe(+World, +Reward, +Solved, +Actions, -Reply) is det.
 %   Reply describes the current state.
 
-describe(World, Reward, [Reward, Values, Solved, Text|Actions]) :-
+describe(World, Reward, Reply) :-
     status(World, Actions, Solved),
+    describe(World, Reward, Solved, Actions, Reply).
+
+describe(World, Reward, Solved, Actions, [Reward, Values, Solved, Text|Actions]) :-
     current_state(World, Facts),
     quoted(Facts, Text),
     atom_string(Label, Text),
@@ -123,6 +147,11 @@ describe(World, Reward, [Reward, Values, Solved, Text|Actions]) :-
 possible_actions(World, Parameters, Facts, Actions) :-
     enter(World, Parameters, Facts),
     guarded(legal_actions(World, Actions)).
+
+%!  fact_count(+Facts, -Count) is det.
+%   The length of a list that is given as text.
+
+fact_count(Text, Count) :- text_term(Text, Facts), length(Facts, Count).
 
 %!  read_state(+World, +Parameters, +Text, -Reply) is det.
 %   Describe the state whose facts a user wrote, with commas between them, and

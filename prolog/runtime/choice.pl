@@ -1,11 +1,15 @@
 :- module(rrl_choice,
           [ choose/3,                   % +Policy, +World, -Action
+            proposal/4,                 % +Policy, +World, -Action, -Source
+            best_actions/3,             % +Policy, +World, -Actions
             action_value/3,             % +Policy, +Action, -Value
             reasons/3                   % +Policy, +Action, -Reasons
           ]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module(declarations, [defines/2]).
+:- use_module(declarations, [declaration/3, defines/2]).
 :- use_module(faults, [fault/3]).
+:- use_module(queries, [rule_query/4]).
 :- use_module(world, [legal_actions/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -25,54 +29,91 @@ Ties, and states where no rule fires, go to the first legal action in the
 standard order of terms.
 */
 
+:- dynamic
+    compiled/3,                         % Hash of a rule, World, Number
+    proposes/2,                         % Number, Action
+    kinds/2.                            % World, a Number for each kind of action, in order
+
 %!  choose(+Policy, +World, -Action) is semidet.
 %   Action is the policy's choice. Fails if no action is legal.
 
-choose(Policy, World, Action) :-
-    (   defines(Policy, policy_rule(_, _))
-    ->  (   fired(Policy, Fired)
-        ->  Action = Fired
-        ;   legal_actions(World, [Action|_])
+choose(Policy, World, Action) :- once(proposal(Policy, World, Action, _)).
+
+%!  proposal(+Policy, +World, -Action, -Source) is nondet.
+%   Each legal Action, perhaps more than once, in the order that Policy prefers. Source is
+%   `default` if no rule proposed it, and otherwise `policy`.
+
+proposal(Policy, World, Action, Source) :-
+    method(Policy, World, Method),
+    (   Method = rules(Rules)
+    ->  (   Source = policy, member(Number, Rules)
+        ;   Source = default, any_action(World, Kinds), member(Number, Kinds)
+        ),
+        proposes(Number, Action)
+    ;   Source = policy,
+        ranked(Policy, World, Method, Ranked),
+        member(_-Action, Ranked)
+    ).
+
+%!  best_actions(+Policy, +World, -Actions) is det.
+%   Actions are those that only the standard order of terms would choose among.
+
+best_actions(Policy, World, Actions) :-
+    method(Policy, World, Method),
+    (   Method = rules(Rules)
+    ->  (   member(Number, Rules), findall(Action, proposes(Number, Action), Actions), Actions = [_|_]
+        ->  true
+        ;   legal_actions(World, Actions)
         )
-    ;   ranking(Policy, Ranking),
-        legal_actions(World, [First|Others]),
-        score(Policy, Ranking, First, Score),
-        best(Others, Policy, Ranking, First, Score, Action)
+    ;   ranked(Policy, World, Method, Ranked),
+        ( Ranked = [Best-_|_] -> tied(Ranked, Best, Actions) ; Actions = [] )
+    ).
+
+tied([Score-Action|Ranked], Best, [Action|Actions]) :- Score =:= Best, !, tied(Ranked, Best, Actions).
+tied(_, _, []).
+
+ranked(Policy, World, Ranking, Ranked) :-
+    legal_actions(World, Actions),
+    maplist(scored(Policy, Ranking), Actions, Pairs),
+    sort(1, @>=, Pairs, Ranked).
+
+% Adding 0.0 makes 0, 0.0 and -0.0 tie in the standard order too.
+scored(Policy, Ranking, Action, Key-Action) :- score(Policy, Ranking, Action, Score), Key is Score + 0.0.
+
+% Method is rules(Numbers), p_value or q_value. The policy's module remembers it.
+method(Policy, World, Method) :-
+    (   current_predicate(Policy:'$method'/1), Policy:'$method'(Known)
+    ->  Method = Known
+    ;   (   defines(Policy, policy_rule(_, _))
+        ->  findall(N, ( clause(Policy:policy_rule(_, Action), Body), rule(World, Action, Body, N) ), Rules),
+            Method = rules(Rules)
+        ;   ranking(Policy, Method)
+        ),
+        assertz(Policy:'$method'(Method))
     ).
 
 ranking(Policy, Ranking) :-
-    (   defines(Policy, p_value(_, _))
-    ->  Ranking = p_value
-    ;   Ranking = q_value
+    ( defines(Policy, p_value(_, _)) -> Ranking = p_value ; Ranking = q_value ).
+
+rule(World, Action, Body, Number) :-
+    variant_sha1(Action-Body, Hash),
+    (   compiled(Hash, World, Number)
+    ->  true
+    ;   rule_query(World, Action, Body, Query),
+        flag(rrl_rules, Number, Number + 1),
+        assertz(( proposes(Number, Action) :- World:Query )),
+        assertz(compiled(Hash, World, Number))
     ).
 
-best([], _, _, Best, _, Best).
-best([Action|Actions], Policy, Ranking, Best0, Score0, Best) :-
-    score(Policy, Ranking, Action, Score),
-    (   Score > Score0
-    ->  best(Actions, Policy, Ranking, Action, Score, Best)
-    ;   best(Actions, Policy, Ranking, Best0, Score0, Best)
+% Terms are ordered by arity, then by name.
+any_action(World, Kinds) :-
+    (   kinds(World, Kinds)
+    ->  true
+    ;   setof(Arity-Name, Type^( declaration(World, action, Type), functor(Type, Name, Arity) ), Keys),
+        findall(N, ( member(Arity-Name, Keys), functor(Action, Name, Arity),
+                     rule(World, Action, legal(Action), N) ), Kinds),
+        assertz(kinds(World, Kinds))
     ).
-
-% The tests that follow legal/1 in a rule run on one proposal at a time, in order.
-fired(Policy, Action) :-
-    clause(Policy:policy_rule(_, Proposed), Body),
-    up_to_legal(Body, Proposer, Tests),
-    findall(Proposed-Tests, Policy:Proposer, Found),
-    keysort(Found, Proposals),
-    member(Action-Test, Proposals),
-    call(Policy:Test),
-    !.
-
-up_to_legal((Goal, Rest), Proposer, Tests) :-
-    !,
-    (   Goal = legal(_)
-    ->  Proposer = Goal,
-        Tests = Rest
-    ;   Proposer = (Goal, More),
-        up_to_legal(Rest, More, Tests)
-    ).
-up_to_legal(Goal, Goal, true).
 
 %!  action_value(+Policy, +Action, -Value) is det.
 %   Value is the policy's estimate of the return after the legal Action.

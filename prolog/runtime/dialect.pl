@@ -1,12 +1,13 @@
 :- module(rrl_dialect, []).
 :- set_module(base(system)).
+:- use_module(concepts, [toward/5]).
 :- use_module(dependencies, []).
 
 /** <module> What every user's program inherits
 
 These expansions let the same file load many times in one process, note the files
 that it needs, and keep it from ending that process or from hiding an exceeded limit.
-Everything defined here is visible to users' code, hence the names that start with `$`.
+It may also call concepts.pl. Everything defined here is visible to users' code, hence the names that start with `$`.
 */
 
 :- op(200, fy, +-).

@@ -2,29 +2,37 @@
           [ use_lookahead/1,            % :Options
             foresee/3                   % :Action, -Outcomes, -Value
           ]).
-:- use_module(library(apply), [foldl/5, maplist/3]).
+:- use_module(library(apply), [foldl/5, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, max_list/2, member/2, min_list/2]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/3]).
 :- use_module(library(record), [record/1, op(_, _, record)]).
 :- use_module(faults, [fault/3]).
-:- use_module(model, [model_world/2, model_value/4, changes/5]).
+:- use_module(model, [model_value/4, changes/5]).
 :- use_module(model_objects, [objects/2]).
 :- use_module(model_samples, [samples/6, outcomes/6]).
-:- use_module(world, [current_parameters/2, current_state/2, legal_actions/2, set_state/2]).
+:- use_module(world, [ current_parameters/2, current_state/2, imagining/2, legal_actions/2,
+                       policy_world/2, set_state/2, ended/2, draw_effect/4 ]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> Q-learning with lookahead (section 3.2 of the poster)
+/** <module> Looking ahead, in a learned model (section 3.2 of the poster) or in the world
 
     Q(S, A) = 1/M sum( r(S, A) + gamma 1/N sum( max Q(S', A') ) )
 
-A Policy is a Model, as in model.pl, that also defines tree_value(+Action, -Q).
-At depth 1 the inner Q is tree_value/2; deeper, it is the formula again. Of the
-world, only legal/1 and the background predicates are called.
+A Policy defines tree_value(+Action, -Q). At depth 1 that is the inner Q; deeper, the
+inner Q is the formula again.
+
+With model(learned), the Policy is a Model, as in model.pl, and of the world only legal/1
+and the background predicates are called.
+
+With model(world), S' is what the world's own effect gives. That peeks at nothing where
+foreseeable/0 holds, which says that what a step draws by chance changes neither the next
+legal actions nor their scores. Such scores only compare actions, so r is 0, and if an
+action ends the episode there is nothing to compare, and every value is 0.
 */
 
 :- meta_predicate use_lookahead(:), foresee(:, -, -).
-:- record search(depth=1, rewards=10, states=3, discount=0.9, breadth=30, width=3, share=true,
-                 policy, world, limit, memo).
+:- record search(model=learned, depth=1, rewards=10, states=3, discount=0.9, breadth=30, width=3,
+                 share=true, policy, world, limit, memo).
 :- dynamic
     search/2,                           % Policy, Search
     searched/2,                         % Policy, Parameters-Facts
@@ -33,7 +41,8 @@ world, only legal/1 and the background predicates are called.
 %!  use_lookahead(:Options) is det.
 %   Say how the calling module looks ahead:
 %
-%     - depth(D), discount(Gamma), rewards(M), states(N)
+%     - model(learned) or model(world), depth(D), discount(Gamma)
+%     - rewards(M), states(N)
 %     - breadth(B), width(W): follow only the B best actions by tree_value/2 in
 %       the current state, and the W best in each imagined one
 %     - share(false): work out every sample afresh, which changes no value
@@ -48,10 +57,10 @@ use_lookahead(Policy:Options) :-
 %   Value is the lookahead's Q for a legal Action in the current state, which is
 %   left as it was. Outcomes has, for each sampled result,
 %   outcome(chance(P), lost(Facts), gained(Facts), reward(R), then(BestQ)).
-%   It is `pruned` or `impossible` where Value comes from tree_value/2 instead.
+%   It is `pruned`, `impossible` or `ending` where Value does not come from those.
 
 foresee(Policy:Action, Outcomes, Value) :-
-    model_world(Policy, World),
+    policy_world(Policy, World),
     current_parameters(World, Parameters),
     current_state(World, Facts),
     (   searched(Policy, Parameters-Facts)
@@ -59,8 +68,8 @@ foresee(Policy:Action, Outcomes, Value) :-
     ;   retractall(searched(Policy, _)),
         retractall(foreseen(_, Policy, _, _)),
         setup_call_cleanup(trie_new(Memo),
-                           once(search_root(Policy, World, Facts, Memo, Results)),
-                           ( trie_destroy(Memo), set_state(World, Facts) )),
+                           imagining(World, search_root(Policy, World, Facts, Memo, Results)),
+                           trie_destroy(Memo)),
         forall(member(result(A, O, V), Results), assertz(foreseen(A, Policy, O, V))),
         assertz(searched(Policy, Parameters-Facts))
     ),
@@ -78,12 +87,21 @@ search_root(Policy, World, Facts, Memo, Results) :-
     statistics(inferences, After),
     Limit is 200_000 + 20 * (After - Before),
     search_limit(Search, Limit),
-    maplist(root_result(Search, Facts), Plans, Followed),
+    catch(maplist(root_result(Search, Facts), Plans, Followed), ending, fail),
+    !,
     findall(Value, member(result(_, _, Value), Followed), Values),
     findall(result(Action, pruned, Value),
-            ( member(Q-Action, Pruned), min_list([Q|Values], Value) ),
+            ( member(Q-Action, Pruned), pruned_value(Search, Q, Values, Value) ),
             Others),
     append(Followed, Others, Results).
+search_root(_, World, Facts, _, Results) :-
+    set_state(World, Facts),
+    legal_actions(World, Actions),
+    findall(result(Action, ending, 0), member(Action, Actions), Results).
+
+% An action that is not followed cannot overtake one that is.
+pruned_value(Search, Q, Values, Value) :-
+    ( search_model(Search, world) -> min_list(Values, Value) ; min_list([Q|Values], Value) ).
 
 root_result(Search, Facts, Plan, result(Action, Outcomes, Value)) :-
     Plan = plan(Action, Q, _, _),
@@ -114,9 +132,18 @@ plans(Search, Facts, Count, Ranked, Plans, Pruned) :-
     ;   Kept = Ranked, Pruned = []
     ),
     search_world(Search, World),
-    objects(World, Objects),
-    term_hash(Facts, Seed),
-    maplist(plan(Search, Objects, Seed), Kept, Plans).
+    (   search_model(Search, world)
+    ->  maplist(real_plan(World), Kept, Plans)
+    ;   objects(World, Objects),
+        term_hash(Facts, Seed),
+        maplist(plan(Search, Objects, Seed), Kept, Plans)
+    ).
+
+real_plan(World, Q-Action, plan(Action, Q, 0, [sample(Lost, Gained, 0, 1)])) :-
+    draw_effect(World, Action, Flips, _),
+    partition(holds(World), Flips, Lost, Gained).
+
+holds(World, Fact) :- World:Fact.
 
 plan(Search, Objects, Seed, Q-Action, plan(Action, Q, Reward, Samples)) :-
     search_policy(Search, Policy),
@@ -143,7 +170,10 @@ follow(Search, Depth, Facts, Action, Reward, sample(Lost, Gained, ForReward, For
     ord_subtract(Facts, Lost, Kept),
     ord_union(Kept, Gained, Next),
     set_state(World, Next),
-    imagining(Search, model_value(Policy, model_bonus, Action, Bonus)),
+    (   search_model(Search, world)
+    ->  Bonus = 0
+    ;   possibly(Search, model_value(Policy, model_bonus, Action, Bonus))
+    ),
     Left is Depth - 1,
     shared_value(Search, Left, Next, Best),
     Earned is Reward + Bonus,
@@ -162,15 +192,19 @@ shared_value(Search, Depth, Facts, Value) :-
 % The best Q in the current state, which is Facts, or 0 once the episode has ended.
 state_value(Search, Depth, Facts, Value) :-
     search_policy(Search, Policy),
-    imagining(Search, ( model_value(Policy, model_end, state, End),
-                        ( End < 1 -> ranked(Search, Ranked) ; Ranked = [] )
-                      )),
+    (   search_model(Search, world)
+    ->  search_world(Search, World),
+        ( \+ ended(World, _), ranked(Search, Ranked), Ranked \== [] -> End = 0 ; throw(ending) )
+    ;   possibly(Search, ( model_value(Policy, model_end, state, End),
+                           ( End < 1 -> ranked(Search, Ranked) ; Ranked = [] )
+                         ))
+    ),
     (   Ranked == []
     ->  Best = 0
     ;   Depth =:= 0
     ->  Ranked = [Best-_|_]
     ;   search_width(Search, Width),
-        imagining(Search, plans(Search, Facts, Width, Ranked, Plans, _)),
+        possibly(Search, plans(Search, Facts, Width, Ranked, Plans, _)),
         findall(Q, ( member(Plan, Plans), plan_value(Search, Depth, Facts, Plan, _, Q) ), Qs),
         max_list(Qs, Best)
     ),
@@ -179,7 +213,7 @@ state_value(Search, Depth, Facts, Value) :-
 % A model may imagine what the world never allows, such as two blocks on each
 % other, where sound background predicates loop or throw. That is the model's
 % mistake, so the action gets no lookahead. The real state is never shielded.
-imagining(Search, Goal) :-
+possibly(Search, Goal) :-
     search_limit(Search, Limit),
     (   catch(call_with_inference_limit(Goal, Limit, Result), error(_, _), fail),
         Result \== inference_limit_exceeded

@@ -1,6 +1,5 @@
 :- module(rrl_model,
           [ use_model/1,                % :Parts
-            model_world/2,              % +Model, -World
             model_value/4,              % +Model, +Part, +Subject, -Value
             suspects/5,                 % +Model, +World, +Objects, +Action, -Suspects
             changes/5,                  % +Model, +World, +Objects, +Action, -Changes
@@ -11,7 +10,7 @@
 :- use_module(faults, [fault/3]).
 :- use_module(guard, [guarded/1]).
 :- use_module(model_objects, [objects/2, well_typed/4]).
-:- use_module(world, [set_state/2, legal_actions/2]).
+:- use_module(world, [policy_world/2, set_state/2, legal_actions/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> A model of a world: a relational dynamic Bayesian network
@@ -44,12 +43,6 @@ use_model(Model:Parts) :-
     forall(member(Part, [ model_acts/2, model_fact/2, model_may_go/1, model_may_come/1,
                           model_reward/2, model_bonus/2, model_end/2 | Parts ]),
            dynamic(Model:Part)).
-
-%!  model_world(+Model, -World) is det.
-%   World is the module whose state Model reads.
-
-model_world(Model, World) :-
-    once(import_module(Model, World)).
 
 %!  model_value(+Model, +Part, +Subject, -Value) is det.
 %   Ask a Part of Model, such as `model_acts`, about the current state.
@@ -97,7 +90,7 @@ changes(Model, World, Objects, Action, Changes) :-
 %   module's model. Unless it is ground, it is each fact that holds or may come.
 
 next_chance(Model:Facts, Action, Fact, Chance) :-
-    model_world(Model, World),
+    policy_world(Model, World),
     must_be_declared(Facts, World, fluent, input),
     set_state(World, Facts),
     guarded(( must_be_legal(World, Action, Facts),

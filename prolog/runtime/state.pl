@@ -1,15 +1,15 @@
 :- module(rrl_state,
           [ declare_fluents/2,          % +World, +Indicators
             set_state/2,                % +World, +Facts
-            change_state/3,             % +World, +Deleted, +Added
+            flips/4,                    % +World, +Deleted, +Added, -Flips
+            flip_facts/2,               % +World, +Flips
             current_state/2,            % +World, -Facts
             label_state/2,              % +World, +Label
             state_label/2,              % +World, ?Label
             forget_derived/1            % +World
           ]).
-:- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [append/2, member/2]).
-:- use_module(library(ordsets), [ord_subtract/3, ord_union/3]).
+:- use_module(library(lists), [append/2, member/2, memberchk/2, nth1/3]).
+:- use_module(library(ordsets), [ord_symdiff/3]).
 :- use_module(dependencies, [module_program/2]).
 :- use_module(faults, [fault/3]).
 :- set_prolog_flag(optimise, true).
@@ -20,12 +20,13 @@ A state is asserted in the world's module. The facts of each fluent are always
 in the standard order of terms, so that no answer depends on how the state was
 reached. Only the fluents that change are asserted again.
 
-The global variable named after the world holds state(Label, Groups), with one
-sorted list in Groups for each fluent, or `unknown` in the middle of a change.
+The global variable named after the world holds state(Label, Group, ...), with a
+sorted list for each fluent, or `unknown` for one in the middle of a change.
 */
 
 :- dynamic
     fluents/2,                          % World, [Name/Arity] in the order of their facts
+    group_number/3,                     % Fact, World, the argument of the state that holds it
     tabled/2.                           % World, Module:Head
 
 %!  declare_fluents(+World, +Indicators) is det.
@@ -35,7 +36,8 @@ declare_fluents(World, Indicators) :-
     findall(Arity-Name, member(Name/Arity, Indicators), Keys0),
     sort(Keys0, Keys),
     findall(Name/Arity, member(Arity-Name, Keys), Fluents),
-    forall(member(Fluent, Fluents), dynamic(World:Fluent)),
+    forall(( nth1(N, [label|Fluents], Name/Arity), functor(Fact, Name, Arity) ),
+           ( dynamic(World:Name/Arity), assertz(group_number(Fact, World, N)) )),
     assertz(fluents(World, Fluents)),
     forall(( module_program(Module, World),
              current_predicate(_, Module:Head),
@@ -43,47 +45,71 @@ declare_fluents(World, Indicators) :-
              predicate_property(Module:Head, implementation_module(Module))
            ),
            assertz(tabled(World, Module:Head))),
-    set_state(World, []).
+    findall([], member(_, Fluents), Groups),
+    State =.. [state, []|Groups],
+    nb_setval(World, State).
 
 %!  set_state(+World, +Facts) is det.
 %   Make the set Facts the current state.
 
-set_state(World, Facts) :-
+set_state(World, Facts0) :-
     fluents(World, Fluents),
-    facts_groups(Facts, World, Fluents, Groups),
-    (   nb_current(World, state(_, Old))
-    ->  true
-    ;   maplist(unknown, Fluents, Old)
-    ),
-    install(World, Fluents, Old, Groups).
+    sort(Facts0, Facts),
+    changing(World, State),
+    set_groups(Fluents, 2, Facts, State, World).
 
-unknown(_, unknown).
+set_groups([], _, Rest, _, World) :-
+    (   Rest = [Fact|_]
+    ->  fault(mention(World:Fact), "~p is not a declared fluent", [Fact])
+    ;   true
+    ).
+set_groups([Name/Arity|Fluents], N, Facts0, State, World) :-
+    take(Facts0, Name, Arity, Group, Facts),
+    ( arg(N, State, Old), Old == Group -> true ; replace(World, State, N, Name/Arity, Group) ),
+    Next is N + 1,
+    set_groups(Fluents, Next, Facts, State, World).
 
-%!  change_state(+World, +Deleted, +Added) is det.
-%   Remove the facts Deleted from the current state, then add Added.
+%!  flips(+World, +Deleted, +Added, -Flips) is det.
+%   Flips are the sorted facts that would change if Deleted went, and then Added came.
 
-change_state(World, Deleted, Added) :-
-    fluents(World, Fluents),
-    facts_groups(Deleted, World, Fluents, Deletions),
-    facts_groups(Added, World, Fluents, Additions),
-    nb_getval(World, state(_, Old)),
-    changed_groups(Old, Deletions, Additions, Groups),
-    install(World, Fluents, Old, Groups).
+flips(World, Deleted, Added, Flips) :-
+    lost(Deleted, World, Added, Found, Gained),
+    gained(Added, World, Gained),
+    sort(Found, Flips).
 
-changed_groups([], [], [], []).
-changed_groups([Old|Olds], [Deleted|Deletions], [Added|Additions], [New|News]) :-
-    (   Deleted == [], Added == []
-    ->  New = Old
-    ;   ord_subtract(Old, Deleted, Kept),
-        ord_union(Kept, Added, New)
-    ),
-    changed_groups(Olds, Deletions, Additions, News).
+lost([], _, _, Rest, Rest).
+lost([Fact|Facts], World, Added, Lost0, Rest) :-
+    ( World:Fact, \+ memberchk(Fact, Added) -> Lost0 = [Fact|Lost] ; Lost0 = Lost ),
+    lost(Facts, World, Added, Lost, Rest).
+
+gained([], _, []).
+gained([Fact|Facts], World, Gained0) :-
+    ( World:Fact -> Gained0 = Gained ; Gained0 = [Fact|Gained] ),
+    gained(Facts, World, Gained).
+
+%!  flip_facts(+World, +Flips) is det.
+%   Remove each of the sorted Flips that holds, and add each that does not.
+
+flip_facts(World, Flips) :-
+    changing(World, State),
+    flip_groups(Flips, State, World).
+
+flip_groups([], _, _).
+flip_groups([Fact|Facts], State, World) :-
+    functor(Fact, Name, Arity),
+    take(Facts, Name, Arity, Others, Rest),
+    once(group_number(Fact, World, N)),
+    arg(N, State, Old),
+    ord_symdiff(Old, [Fact|Others], Group),
+    replace(World, State, N, Name/Arity, Group),
+    flip_groups(Rest, State, World).
 
 %!  current_state(+World, -Facts) is det.
 %   Facts is the current state, sorted.
 
 current_state(World, Facts) :-
-    nb_getval(World, state(_, Groups)),
+    nb_getval(World, State),
+    State =.. [_, _|Groups],
     append(Groups, Facts).
 
 %!  label_state(+World, +Label) is det.
@@ -95,26 +121,14 @@ label_state(World, Label) :-
     nb_setarg(1, State, Label).
 
 state_label(World, Label) :-
-    nb_getval(World, state(Label, _)).
+    nb_getval(World, State),
+    arg(1, State, Label).
 
 %!  forget_derived(+World) is det.
 %   Clear the answers that World, and the modules that it loads, have tabled.
 
 forget_derived(World) :-
-    forall(tabled(World, Goal), abolish_table_subgoals(Goal)).
-
-facts_groups(Facts0, World, Fluents, Groups) :-
-    sort(Facts0, Facts),
-    split(Fluents, Facts, Groups, Rest),
-    (   Rest = [Fact|_]
-    ->  fault(mention(World:Fact), "~p is not a declared fluent", [Fact])
-    ;   true
-    ).
-
-split([], Rest, [], Rest).
-split([Name/Arity|Fluents], Facts0, [Group|Groups], Rest) :-
-    take(Facts0, Name, Arity, Group, Facts),
-    split(Fluents, Facts, Groups, Rest).
+    ( tabled(World, Goal), abolish_table_subgoals(Goal), fail ; true ).
 
 take(Facts0, Name, Arity, Group, Facts) :-
     (   Facts0 = [Fact|Facts1],
@@ -125,22 +139,18 @@ take(Facts0, Name, Arity, Group, Facts) :-
         Facts = Facts0
     ).
 
-install(World, Fluents, Old, New) :-
+changing(World, State) :-
     nb_setval(rrl_last_world, World),   % for error messages
-    nb_setval(World, unknown),
-    replace(Fluents, Old, New, World),
-    forget_derived(World),
-    nb_setval(World, state([], New)).
+    nb_getval(World, State),
+    nb_setarg(1, State, []),
+    forget_derived(World).
 
-replace([], [], [], _).
-replace([Name/Arity|Fluents], [Old|Olds], [New|News], World) :-
-    (   Old == New
-    ->  true
-    ;   functor(Head, Name, Arity),
-        retractall(World:Head),
-        assert_all(New, World)
-    ),
-    replace(Fluents, Olds, News, World).
+replace(World, State, N, Name/Arity, Group) :-
+    nb_setarg(N, State, unknown),
+    functor(Head, Name, Arity),
+    retractall(World:Head),
+    assert_all(Group, World),
+    nb_setarg(N, State, Group).
 
 assert_all([], _).
 assert_all([Fact|Facts], World) :-

@@ -1,12 +1,19 @@
 :- module(rrl_world,
           [ load_world/2,               % +File, -World
             load_world/4,               % +File, +Text, -World, -Warnings
+            policy_world/2,             % +Policy, -World
             set_parameters/2,           % +World, +Parameters
             current_parameters/2,       % +World, -Parameters
             start_state/1,              % +World
             legal_actions/2,            % +World, -Actions
             take_action/3,              % +World, +Action, -Reward
+            draw_effect/4,              % +World, +Action, -Flips, -Earned
+            apply_effect/5,             % +World, +Action, +Flips, +Earned, -Reward
+            ended/2,                    % +World, -Solved
+            goal_test/2,                % ?World, ?Test
+            parameters_read/3,          % +World, :Goal, -Names
             status/3,                   % +World, -Actions, -Solved
+            imagining/2,                % +World, :Goal
             without_chance/1            % :Goal
           ]).
 :- reexport(state, [set_state/2, current_state/2]).
@@ -15,7 +22,7 @@
 :- use_module(declarations, [read_declarations/1, must_be_declared/4, defines/2]).
 :- use_module(faults, [fault/3]).
 :- use_module(source, [program_module/1, load_program/4]).
-:- use_module(state, [change_state/3, forget_derived/1]).
+:- use_module(state, [current_state/2, set_state/2, flips/4, flip_facts/2, forget_derived/1]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The contract of a world
@@ -24,10 +31,14 @@ A World is the module that its file was loaded into. Everything here reads or
 changes its current state, and throws where the world breaks the contract.
 */
 
-:- meta_predicate without_chance(0).
+:- meta_predicate without_chance(0), imagining(+, 0), parameters_read(+, 0, -).
 :- dynamic
     parameters/2,                       % World, [Name=Value]
-    goal_test/2.                        % World, `solved` or `terminal`
+    was_read/2,                         % Name, World
+    goal_test/2.
+
+%!  goal_test(?World, ?Test) is nondet.
+%   Test says whether an episode has ended at its goal. It is `solved` or `terminal`.
 
 %!  load_world(+File, -World) is det.
 %!  load_world(+File, +Text, -World, -Warnings) is det.
@@ -51,6 +62,11 @@ load_world(File, Text, World, Warnings) :-
     ;   assertz(goal_test(World, terminal))
     ),
     set_parameters(World, []).
+
+%!  policy_world(+Policy, -World) is det.
+%   World is the module whose predicates the module Policy sees.
+
+policy_world(Policy, World) :- once(import_module(Policy, World)).
 
 %!  set_parameters(+World, +Parameters) is det.
 %   Parameters is a list of Name=Value. The others take their defaults.
@@ -80,7 +96,17 @@ parameter(World, Name, Value) :-
     parameters(World, Parameters),
     known_parameter(World, Name, Parameters, Value0),
     !,
+    ( was_read(Name, World) -> true ; assertz(was_read(Name, World)) ),
     Value = Value0.
+
+%!  parameters_read(+World, :Goal, -Names) is det.
+%   Call Goal once, if it has a solution. Names are the parameters that it read.
+
+parameters_read(World, Goal, Names) :-
+    retractall(was_read(_, World)),
+    forget_derived(World),
+    ignore(Goal),
+    findall(Name, was_read(Name, World), Names).
 
 known_parameter(World, Name, Parameters, Value) :-
     (   memberchk(Name=Value, Parameters)
@@ -112,6 +138,14 @@ legal_actions(World, Actions) :-
 %   Move the current state on by Action, which must be legal.
 
 take_action(World, Action, Reward) :-
+    draw_effect(World, Action, Flips, Earned),
+    apply_effect(World, Action, Flips, Earned, Reward).
+
+%!  draw_effect(+World, +Action, -Flips, -Earned) is det.
+%!  apply_effect(+World, +Action, +Flips, +Earned, -Reward) is det.
+%   The two halves of take_action/3. The first leaves the state as it is.
+
+draw_effect(World, Action, Flips, Earned) :-
     (   World:effect(Action, Deleted, Added)
     ->  Source = effect(Action, _, _),
         Earned = 0
@@ -123,12 +157,15 @@ take_action(World, Action, Reward) :-
     ),
     must_be_declared(Deleted, World, fluent, Source),
     must_be_declared(Added, World, fluent, Source),
-    change_state(World, Deleted, Added),
+    must_be_reward(Earned, World:Source),
+    flips(World, Deleted, Added, Flips).
+
+apply_effect(World, Action, Flips, Earned, Reward) :-
+    flip_facts(World, Flips),
     (   without_chance(World:reward(Action, Bonus))
     ->  true
     ;   Bonus = 0
     ),
-    must_be_reward(Earned, World:Source),
     must_be_reward(Bonus, World:reward(Action, _)),
     Reward is Earned + Bonus.
 
@@ -147,16 +184,34 @@ status(World, Actions, Solved) :-
     without_chance(status_(World, Actions, Solved)).
 
 status_(World, Actions, Solved) :-
-    (   World:terminal
-    ->  Actions = [],
-        goal_test(World, Test),
-        (   World:Test
-        ->  Solved = true
-        ;   Solved = false
-        )
+    (   ended(World, Solved)
+    ->  Actions = []
     ;   legal_actions(World, Actions),
         Solved = false
     ).
+
+%!  ended(+World, -Solved) is semidet.
+%   terminal/0 holds.
+
+ended(World, Solved) :-
+    World:terminal,
+    !,
+    goal_test(World, Test),
+    ( ( Test == terminal ; World:Test ) -> Solved = true ; Solved = false ).
+
+%!  imagining(+World, :Goal) is semidet.
+%   Run Goal once, on luck of its own. The state and the random numbers are left as they were.
+
+imagining(World, Goal) :-
+    current_state(World, Facts),
+    random_property(state(Random)),
+    nb_getval(rrl_imagined_luck, Luck),
+    setup_call_cleanup(set_random(state(Luck)),
+                       once(Goal),
+                       ( set_random(state(Random)), set_state(World, Facts) )).
+
+:- random_property(state(Own)), set_random(seed(0)), random_property(state(Luck)),
+   nb_setval(rrl_imagined_luck, Luck), set_random(state(Own)).
 
 %!  without_chance(:Goal) is semidet.
 %   Run Goal once; it may not draw random numbers.

@@ -1,27 +1,38 @@
-"""The learners, one in each file."""
+"""The learners: those of the papers, a file each, and policy iteration with its presets."""
 
 from pkgutil import resolve_name
+from typing import TypeAlias
 
 from rrl.agents.base import Agent, AgentSettings, Budget
-from rrl.errors import unknown
+from rrl.errors import RRLError, unknown
 
-DEFAULT_LEARNER = "replay"
+Learner: TypeAlias = str | type[Agent]
+
+DEFAULT_LEARNER = "auto"
 LEARNERS = {
+    "auto": "rrl.agents.policy_iteration:PolicyIteration",
+    "replay": "rrl.agents.presets:Replay",
+    "rollout": "rrl.agents.presets:Rollout",
+    "pddl": "rrl.agents.presets:Planning",
     "table": "rrl.agents.table:TableAgent",
     "tilde": "rrl.agents.tilde:TildeAgent",
     "tg": "rrl.agents.tg:TGAgent",
     "model": "rrl.agents.model:ModelAgent",
-    "replay": "rrl.agents.replay.agent:ReplayAgent",
-    "rollout": "rrl.agents.rollout.agent:RolloutAgent",
 }
-_FOR_SOME_WORLDS = {"pddl": "rrl.agents.pddl.agent:PDDLAgent"}
 
-__all__ = ["DEFAULT_LEARNER", "LEARNERS", "Agent", "AgentSettings", "Budget", "learner_class"]
+__all__ = ["DEFAULT_LEARNER", "LEARNERS", "Agent", "AgentSettings", "Budget", "Learner"]
 
 
-def learner_class(name: str) -> type[Agent]:
-    known = LEARNERS | _FOR_SOME_WORLDS
-    if name not in known:
-        raise unknown("learner", name, known)
-    agent: type[Agent] = resolve_name(known[name])
+def learner_class(learner: Learner) -> type[Agent]:
+    if isinstance(learner, type) and issubclass(learner, Agent):
+        return learner
+    if not isinstance(learner, str):
+        raise RRLError(f"a learner is a name, or a subclass of rrl.Agent, not {learner!r}")
+    if learner not in LEARNERS:
+        raise unknown("learner", learner, LEARNERS)
+    agent: type[Agent] = resolve_name(LEARNERS[learner])
     return agent
+
+
+def learner_name(learner: Learner) -> str:
+    return learner if isinstance(learner, str) else learner.__name__

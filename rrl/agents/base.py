@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rrl.agents.guidance import Guidance
-from rrl.policy import Episode, Policy, play
+from rrl.policy import Policy
 from rrl.settings import setting
-from rrl.world import Action, State, World
+from rrl.world import Action, Episode, State, World, play
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,8 +29,13 @@ class Budget:
     interrupted: bool = False
 
     @property
+    def is_late(self) -> bool:
+        """Whether the time is up. To ask only this lets Ctrl-C wait for the end of a round."""
+        return time.monotonic() >= self.deadline
+
+    @property
     def spent(self) -> bool:
-        return self.interrupted or time.monotonic() >= self.deadline
+        return self.interrupted or self.is_late
 
 
 class Agent(ABC):

@@ -1,27 +1,26 @@
 """Learning a model of the world from transitions (section 3.1 of the poster)."""
 
-import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from rrl import engine
+from rrl.features import Candidate, Language
+from rrl.formats.records import typed
 from rrl.induction.tg import TG, TGSettings
 from rrl.induction.tilde import Tilde, TildeSettings
 from rrl.induction.tree import Tree
-from rrl.language import Candidate, Language, Program
-from rrl.policy import Transition
-from rrl.policy.accuracy import Accuracy, Verdict
+from rrl.logic.literals import Threshold
 from rrl.policy.model import PARTS, Model, vocabulary
-from rrl.world import State, World
+from rrl.policy.model.accuracy import Accuracy, Verdict
+from rrl.world import Program, State, Transition, World
 
 # Chances do not drift as Q-values do, so a leaf is a plain mean. The F-test is strict, because
 # thousands of tests are tried again and again on what may be pure chance.
 _CHANCES = TGSettings(min_examples=100, significance=1e-8, min_rate=0, max_leaves=200)
 _OUTCOMES = TildeSettings(minimal_cases=1, ftest=0.01, literal_cost=0.05, max_depth=6)
 _MEMORY = 150
-_THRESHOLD = re.compile(r"{} (?:>=|=<) (-?[\d.]+)")
 
 
 class _SmallNumbersFirst(Language):
@@ -32,8 +31,8 @@ class _SmallNumbersFirst(Language):
 
     def candidates(self, *arguments: Any, **options: Any) -> list[Candidate]:
         def order(candidate: Candidate) -> tuple[int, float]:
-            bound = _THRESHOLD.fullmatch(candidate.test[-1].template)
-            return len(candidate.test), abs(float(bound[1])) if bound else 0
+            last = candidate.test[-1]
+            return len(candidate.test), abs(last.bound) if isinstance(last, Threshold) else 0
 
         return sorted(super().candidates(*arguments, **options), key=order)
 
@@ -151,6 +150,6 @@ class ModelLearner:
         self._acts.restore(data["acts"])
         self._facts.restore(data["facts"])
         self._used, self._wrong = set(data["used"]), set(data["wrong"])
-        self._latest.extend(map(Transition.from_data, data["latest"]))
-        self._mistakes.extend(map(Transition.from_data, data["mistakes"]))
+        self._latest.extend(typed(data["latest"], list[Transition]))
+        self._mistakes.extend(typed(data["mistakes"], list[Transition]))
         self._seen, self._rebuild_at = data["counts"]

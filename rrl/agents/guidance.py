@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rrl.policy import Episode
 from rrl.settings import Settings, setting
+from rrl.world import Episode
 
 
 @dataclass(frozen=True, kw_only=True)

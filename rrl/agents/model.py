@@ -7,9 +7,8 @@ import numpy as np
 
 from rrl.agents.dynamics import ModelLearner
 from rrl.agents.tg import TGAgent, TGAgentSettings
-from rrl.policy import Episode
 from rrl.policy.lookahead import LookaheadPolicy, LookaheadSettings, trust
-from rrl.world import Action, State, World
+from rrl.world import Action, Episode, State, World
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 from rrl.agents.base import Agent, AgentSettings
 from rrl.agents.exploration import Exploration
-from rrl.policy import Episode
 from rrl.settings import setting
-from rrl.world import Action, State
+from rrl.world import Action, Episode, State
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from rrl.agents.q_learning import QAgent, QSettings
-from rrl.policy import Episode, Policy
+from rrl.policy import Policy
 from rrl.policy.tables import TablePolicy
 from rrl.settings import setting
-from rrl.world import Action, State, World
+from rrl.world import Action, Episode, State, World
 
 
 @dataclass(frozen=True, kw_only=True)

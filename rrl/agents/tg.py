@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from rrl.agents.q_learning import QAgent, QSettings
+from rrl.features import Language
 from rrl.induction.tg import TG, TGSettings
-from rrl.language import Language
-from rrl.policy import Episode, Policy, TreePolicy
+from rrl.policy import Policy, TreePolicy
 from rrl.settings import setting
-from rrl.world import State, World
+from rrl.world import Episode, State, World
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,12 +18,13 @@ import numpy as np
 
 from rrl import engine
 from rrl.agents.q_learning import QAgent, QSettings
+from rrl.features import Language
+from rrl.formats.records import typed
 from rrl.induction.tilde import Tilde
-from rrl.language import Language
-from rrl.policy import Episode, Policy, TreePolicy
+from rrl.policy import Policy, TreePolicy
 from rrl.policy.p_trees import PTreePolicy, PTreeSettings, optimality
 from rrl.settings import setting
-from rrl.world import Action, State, World
+from rrl.world import Action, Episode, State, World
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,13 +75,18 @@ class TildeAgent(QAgent):
         """Learning never reads the P-tree, so it is built when it is asked for."""
         states = dict.fromkeys(state for state, _ in self.kept if not state.terminal)
         examples = optimality(states, self.q.values, self.settings.tolerance)
-        return PTreePolicy(TreePolicy(self.world, self.q.q_tree), self.tilde.classify(examples))
+        return PTreePolicy(
+            self.world, TreePolicy(self.world, self.q.q_tree), self.tilde.classify(examples)
+        )
 
     def snapshot(self) -> dict[str, Any]:
         return {"examples": [[state, action, q] for (state, action), q in self.kept.items()]}
 
     def restore(self, data: dict[str, Any]) -> None:
-        self.kept = {(State.from_data(state), action): q for state, action, q in data["examples"]}
+        self.kept = {
+            (state, action): q
+            for state, action, q in typed(data["examples"], list[tuple[State, Action, float]])
+        }
         self._rebuild()
 
 

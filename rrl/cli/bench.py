@@ -17,18 +17,19 @@ def bench(
 ) -> None:
     """Measure speed against one pyswip query for each test."""
     with progress_bar("measuring") as report:
-        results = rrl.bench(full=full, on_step=report)
+        results = rrl.bench(full=full, on_progress=report)
     print(json.dumps(results) if as_json else "\n".join(_lines(results)))
 
 
 def _lines(results: dict[str, Any], margin: str = "") -> list[str]:
+    from tabulate import tabulate
+
     lines = []
     for name, value in results.items():
         if isinstance(value, dict):
             lines += [f"{margin}{name}", *_lines(value, margin + "  ")]
         elif isinstance(value, list):
-            rows = [list(value[0]), *(map(_shown, row.values()) for row in value)]
-            lines += [name, *("  " + "".join(f"{cell:<16}" for cell in row) for row in rows)]
+            lines += [name, tabulate(value, "keys", floatfmt=".3g")]
         else:
             lines.append(f"{margin + name:<26}{_shown(value)}")
     return lines

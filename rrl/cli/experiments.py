@@ -1,8 +1,6 @@
 """The commands that run many seeds."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -82,9 +80,9 @@ def compare(
     options = experiments.read_comparison(world) if described else {"world": world}
     options |= keywords({n: v for n, v in flags.items() if v not in (None, [], {})})
     out = out or Path("results", Path(world).stem)
-    with _counting() as on_job:
+    with progress_bar("comparing") as bar:
         result = experiments.compare(
-            **options, out=out, overwrite=overwrite, jobs=jobs, scheduler=scheduler, on_job=on_job
+            **options, out=out, overwrite=overwrite, jobs=jobs, scheduler=scheduler, on_progress=bar
         )
     print(result)
     print(f"\nSaved in {out / 'results.csv'}. For a page: rrl report {out}", file=sys.stderr)
@@ -125,7 +123,7 @@ def reproduce(
             print(f"{each:<20} {studies.summary(study)}")
         return
     out = out or Path("results", name)
-    with _counting() as on_job:
+    with progress_bar("comparing") as bar:
         text = studies.reproduce(
             name,
             full=full,
@@ -133,7 +131,7 @@ def reproduce(
             overwrite=overwrite,
             jobs=jobs,
             scheduler=scheduler,
-            on_job=on_job,
+            on_progress=bar,
         )
     print(text)
     print(f"\nSaved in {out}", file=sys.stderr)
@@ -142,9 +140,3 @@ def reproduce(
 def _lists(texts: list[str] | None) -> dict[str, Any]:
     values = read_assignments(texts).items()
     return {name: value if isinstance(value, list | range) else [value] for name, value in values}
-
-
-@contextmanager
-def _counting() -> Iterator[Callable[[int, int], None]]:
-    with progress_bar("comparing") as report:
-        yield lambda done, total: report(done / total, f"{done} of {total} jobs")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import rrl
 from rrl.cli.options import AsJson, Overwrite, Seed, SettingValues
 from rrl.errors import RRLError
 from rrl.formats.assignments import read_assignments
@@ -28,12 +29,10 @@ def induce(
     overwrite: Overwrite = False,
 ) -> None:
     """Learn a logical decision tree from ACE's files, with TILDE."""
-    from rrl.induction.induce import induce
-
     settings = read_assignments(setting)
     for name in settings.keys() & {"path", "folds", "seed"}:
         raise RRLError(f"{name} is not a setting of TILDE; see `rrl induce --help`")
-    classifier = induce(file, folds=folds, seed=seed, **settings)
+    classifier = rrl.induce(file, folds=folds, seed=seed, **settings)
     if out:
         classifier.save(out, overwrite=overwrite)
     data, lines = classifier.to_data(), [str(classifier)]

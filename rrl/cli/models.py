@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import rrl
 from rrl.cli.options import RunFolder
 from rrl.errors import RRLError
 
@@ -20,18 +21,15 @@ def model(
     ] = False,
 ) -> None:
     """Print a run's learned model, or the chance of each fact after an action."""
-    from rrl.policy.lookahead import load_model
-    from rrl.policy.network import grounded_network
-
     if fact is not None and graph:
         raise RRLError("give --fact or --graph, not both")
-    learned = load_model(run)
+    learned = rrl.load_model(run)
     if state is None and action is None and fact is None and not graph:
         print(learned)
     elif state is None or action is None:
         raise RRLError("to ask the model, give both --state and --action")
     elif graph:
-        print(grounded_network(learned, state, action), end="")
+        print(rrl.grounded_network(learned, state, action), end="")
     elif fact is not None:
         print(f"{learned.chance(state, action, fact):.4g}")
     else:

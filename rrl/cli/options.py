@@ -1,12 +1,14 @@
 """Options that several commands take, and the progress bar that they show."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from rrl.progress import OnProgress, Progress
 
 WorldName = Annotated[str, typer.Argument(metavar="WORLD", help="A built-in name, or a file.")]
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
@@ -25,20 +27,34 @@ SettingValues = Annotated[
 ]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is there already.")]
+SkipVisited = Annotated[
+    bool, typer.Option(help="Pass over an action that leads to a state seen before.")
+]
+Problems = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="DIR",
+        help="For a PDDL domain: a folder of problems, or one. A .plan beside one is guidance.",
+    ),
+]
+Background = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="For a PDDL domain: more background predicates, in Prolog."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
-    """Yield a function of the share done and a note. Away from a terminal, it prints each tenth."""
+def progress_bar(title: str) -> Iterator[OnProgress]:
+    """Yield a callback that draws a bar. Away from a terminal, it prints each tenth."""
     if not sys.stderr.isatty():
         shown = 0
 
-        def log(share: float, note: str) -> None:
+        def log(done: Progress) -> None:
             nonlocal shown
-            if note and int(share * 10) > shown:
-                shown = int(share * 10)
-                print(f"{title} {share:4.0%}  {note}", file=sys.stderr)
+            if done.note and int(done.share_done * 10) > shown:
+                shown = int(done.share_done * 10)
+                print(f"{title} {done.share_done:4.0%}  {done.note}", file=sys.stderr)
 
         yield log
         return
@@ -50,4 +66,4 @@ def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
     note = progress.TextColumn("{task.fields[note]}", markup=False)
     with progress.Progress(*columns, note, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=1, note="")
-        yield lambda share, note: bar.update(task, completed=share, note=note)
+        yield lambda done: bar.update(task, completed=done.share_done, note=done.note)

@@ -1,16 +1,23 @@
 """The commands that use a saved policy."""
 
-import itertools
 import json
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import rrl
-from rrl.cli.options import AsJson, Parameters, RunFolder, Seed, SettingValues, progress_bar
+from rrl.cli.options import (
+    AsJson,
+    Parameters,
+    RunFolder,
+    Seed,
+    SettingValues,
+    SkipVisited,
+    progress_bar,
+)
 from rrl.formats.assignments import read_assignments
 
 ByQ = Annotated[
@@ -24,24 +31,23 @@ def evaluate(
     episodes: Annotated[int, typer.Option(help="Episodes to play.")] = 100,
     max_steps: Annotated[
         int | None,
-        typer.Option(help="Stop an episode here. [default: 1000, or the world's if more]"),
+        typer.Option(help="Stop an episode here. [default: a limit that grows with the case]"),
     ] = None,
     seed: Seed = 0,
+    skip_visited: SkipVisited = False,
     q_tree: ByQ = False,
     as_json: AsJson = False,
 ) -> None:
     """Play a saved policy, in its own world or a larger one."""
-    policy = _loaded(run, q_tree)
-    world = policy.world.with_parameters(**read_assignments(parameter))
-    played = itertools.count(1)
     with progress_bar("playing") as report:
         result = rrl.evaluate(
-            policy,
-            world,
+            rrl.q_policy(run) if q_tree else run,
+            parameters=read_assignments(parameter),
             episodes=episodes,
             max_steps=max_steps,
+            skip_visited=skip_visited,
             seed=seed,
-            on_episode=lambda: report(next(played) / episodes, ""),
+            on_progress=report,
         )
     print(json.dumps(result.to_data()) if as_json else result)
 
@@ -52,7 +58,7 @@ def show(
     q_tree: ByQ = False,
 ) -> None:
     """Print a saved policy."""
-    policy = _loaded(run, q_tree)
+    policy = rrl.q_policy(run) if q_tree else rrl.load_policy(run)
     print(policy.clauses().rstrip() if clauses else policy)
 
 
@@ -69,17 +75,19 @@ def p_tree(
     ] = False,
 ) -> None:
     """Learn a P-tree from the Q-values of a saved policy, and print it."""
-    from rrl.policy.p_trees import PTreeSettings, draw_p_tree
+    from rrl.policy.p_trees import PTreeSettings
 
-    policy = rrl.load_policy(run)
-    world = policy.world.with_parameters(**read_assignments(parameter))
-    settings = vars(PTreeSettings.of(read_assignments(setting)))
-    drawn = draw_p_tree(
-        policy, world, episodes=episodes, max_steps=max_steps, seed=seed, **settings
+    drawn = rrl.draw_p_tree(
+        run,
+        parameters=read_assignments(parameter),
+        episodes=episodes,
+        max_steps=max_steps,
+        seed=seed,
+        out=out,
+        overwrite=overwrite,
+        **vars(PTreeSettings.of(read_assignments(setting))),
     )
     print(drawn)
-    if out:
-        drawn.save(out, overwrite=overwrite)
 
 
 def query(run: RunFolder) -> None:
@@ -98,10 +106,3 @@ def query(run: RunFolder) -> None:
     in_full = "set_prolog_flag(answer_write_options, [quoted(true), spacing(next_argument)])"
     os.environ.update(text_environment())
     os.execv(swipl, [swipl, "-q", "-g", in_full, str((run / "policy.pl").absolute())])
-
-
-def _loaded(run: Path, q_tree: bool) -> Any:
-    from rrl.policy.p_trees import q_policy
-
-    policy = rrl.load_policy(run)
-    return q_policy(policy) if q_tree else policy

@@ -4,17 +4,15 @@ import itertools
 import random
 import statistics
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import rrl
 from rrl.cli.options import Overwrite, Parameters, Seed, WorldName, progress_bar
 from rrl.formats.assignments import read_assignments
-
-if TYPE_CHECKING:
-    from rrl.policy import Episode
 
 
 def record(
@@ -30,25 +28,25 @@ def record(
     random_moves: Annotated[
         float, typer.Option(metavar="CHANCE", help="Draw this share of the moves at random.")
     ] = 0,
-    max_steps: Annotated[int, typer.Option(help="Stop an episode here.")] = 1000,
+    max_steps: Annotated[
+        int | None, typer.Option(help="Stop an episode here. [default: as for eval]")
+    ] = None,
     seed: Seed = 0,
     overwrite: Overwrite = False,
 ) -> None:
     """Save a trace of the world's expert, or of a saved policy."""
-    from rrl.policy import recording
-    from rrl.runs.sources import load_player
-
-    counter = itertools.count(1)
     with progress_bar("recording") as report:
-        played = recording.record(
-            *load_player(world, read_assignments(parameter), run),
+        played = rrl.record(
+            world,
+            run,
+            parameters=read_assignments(parameter),
             episodes=episodes,
             seed=seed,
             random_moves=random_moves,
             max_steps=max_steps,
             out=out,
             overwrite=overwrite,
-            on_episode=lambda: report(next(counter) / episodes, ""),
+            on_progress=report,
         )
     _report(played, out)
 
@@ -67,12 +65,16 @@ def play(
     overwrite: Overwrite = False,
 ) -> None:
     """Play a world at the keyboard, and save the trace."""
-    from rrl.runs.playing import play_at_keyboard
-
-    loaded = rrl.load_world(world, **read_assignments(parameter))
-    out = out or _unused_file(loaded.domain.name)
+    out = out or _unused_file(Path(world).stem)
     seed = random.randrange(10**6) if seed is None else seed
-    played = play_at_keyboard(loaded, out, episodes=episodes, seed=seed, overwrite=overwrite)
+    played = rrl.play_at_keyboard(
+        world,
+        out,
+        parameters=read_assignments(parameter),
+        episodes=episodes,
+        seed=seed,
+        overwrite=overwrite,
+    )
     if played:
         _report(played, out)
     else:
@@ -100,14 +102,17 @@ def watch(
     overwrite: Overwrite = False,
 ) -> None:
     """Show a policy or a trace, in the terminal or as a GIF."""
-    from rrl.runs import watching
-    from rrl.runs.sources import load_episodes
-
-    parameters = read_assignments(parameter)
-    stage, played = load_episodes(
-        source, parameters, world=world, episodes=episodes, max_steps=max_steps, seed=seed
+    played = rrl.watch(
+        source,
+        episodes,
+        parameters=read_assignments(parameter),
+        world=world,
+        max_steps=max_steps,
+        seed=seed,
+        gif=gif,
+        delay=delay,
+        overwrite=overwrite,
     )
-    watching.watch(stage, played, gif=gif, delay=delay, overwrite=overwrite)
     if gif:
         _report(played, gif)
 
@@ -117,7 +122,7 @@ def _unused_file(name: str) -> Path:
     return next(file for file in files if not file.exists())
 
 
-def _report(episodes: list["Episode"], path: Path) -> None:
+def _report(episodes: "Sequence[rrl.Episode]", path: Path) -> None:
     steps = sum(len(episode.transitions) for episode in episodes)
     mean = statistics.fmean(episode.total_reward for episode in episodes)
     count = f"{len(episodes):,} episode{'s' * (len(episodes) > 1)}"

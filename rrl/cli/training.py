@@ -8,8 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import rrl
-from rrl.cli.options import Parameters, SettingValues, WorldName, progress_bar
-from rrl.cli.worlds import Background, Problems, pddl_world
+from rrl.cli.options import Background, Parameters, Problems, SettingValues, WorldName, progress_bar
 from rrl.errors import RRLError
 from rrl.formats.assignments import read_assignments
 
@@ -18,7 +17,8 @@ def train(
     world: WorldName,
     parameter: Parameters = None,
     learner: Annotated[
-        str | None, typer.Option(help="replay (the default), tg, tilde, table, model or rollout.")
+        str | None,
+        typer.Option(help="auto (the default), replay, rollout, pddl, tg, tilde, table or model."),
     ] = None,
     episodes: Annotated[int | None, typer.Option(help="Train for this many episodes.")] = None,
     seconds: Annotated[float | None, typer.Option(help="Train for this long.")] = None,
@@ -46,30 +46,25 @@ def train(
     ] = False,
 ) -> None:
     """Learn a policy, print it, and save it in a run folder."""
-    from rrl.runs.diagnosis import diagnose
-    from rrl.runs.solving import load_plans
-
-    loaded = pddl_world(world, problems, background) or rrl.load_world(world)
-    loaded = loaded.with_parameters(**read_assignments(parameter))
-    plans = load_plans(loaded, problems) if problems else []
     if out is None and not resume:
-        out = _unused_folder(loaded.domain.name)
+        out = _unused_folder(_name(world))
     with progress_bar("training") as report:
         run = rrl.train(
-            loaded,
+            world,
             learner,
+            parameters=read_assignments(parameter),
+            problems=problems or (),
+            background=background,
             episodes=episodes,
             seconds=seconds,
             seed=seed,
             curriculum={name: _listed(v) for name, v in read_assignments(curriculum).items()},
-            guide=[*(guide or ()), *plans],
+            guide=guide or (),
             start_from=start_from,
             out=out,
             resume=resume,
             overwrite=overwrite,
-            on_progress=lambda p: report(
-                p.share_done, f"episode {p.episodes}, score {p.score:.3g}"
-            ),
+            on_progress=report,
             **_settings(setting),
         )
     print(run.policy)
@@ -78,19 +73,25 @@ def train(
     print(f"\n{ending} {totals}. Saved in {out}", file=sys.stderr)
     if run.interrupted:
         raise typer.Exit(130)
-    for cause in diagnose(run):
+    for cause in rrl.diagnose(run):
         print(f"\n{cause}", file=sys.stderr)
 
 
 def _settings(texts: list[str] | None) -> dict[str, Any]:
     settings = read_assignments(texts)
-    for name in settings.keys() & {"world", "learner", *rrl.train.__kwdefaults__}:
+    for name in settings.keys() & {"world", "learner", *(rrl.train.__kwdefaults__ or ())}:
         raise RRLError(f"{name} is not a setting of the learner; see `rrl train --help`")
     return settings
 
 
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list | range) else [value]
+
+
+def _name(world: str) -> str:
+    from rrl.world.loading import world_name
+
+    return world_name(Path(world))
 
 
 def _unused_folder(name: str) -> Path:

@@ -2,40 +2,21 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import rrl
-from rrl.cli.options import Parameters, RunFolder, Seed, WorldName
-from rrl.errors import RRLError
+from rrl.cli.options import (
+    Background,
+    Parameters,
+    Problems,
+    RunFolder,
+    Seed,
+    SkipVisited,
+    WorldName,
+)
 from rrl.formats.assignments import read_assignments
-
-if TYPE_CHECKING:
-    from rrl.world import World
-
-Problems = Annotated[
-    list[Path] | None,
-    typer.Option(
-        metavar="DIR",
-        help="For a PDDL domain: a folder of problems, or one. A .plan beside one is guidance.",
-    ),
-]
-Background = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="For a PDDL domain: more background predicates, in Prolog."),
-]
-
-
-def pddl_world(name: str, problems: list[Path] | None, background: Path | None) -> "World | None":
-    """Return the world of a PDDL domain, or nothing if `name` is some other world."""
-    if problems or Path(name).suffix.lower() == ".pddl":
-        from rrl.world.pddl import load_pddl
-
-        return load_pddl(name, problems or [], background)
-    if background:
-        raise RRLError("--background is for PDDL domains; a Prolog world holds its own")
-    return None
 
 
 def check(
@@ -47,10 +28,14 @@ def check(
     background: Background = None,
 ) -> None:
     """Play a world at random, report what is wrong with it, and show its bias."""
-    from rrl.runs.checking import check
-
-    loaded = pddl_world(world, problems, background) or world
-    report = check(loaded, read_assignments(parameter), steps=steps, seed=seed)
+    report = rrl.check(
+        world,
+        read_assignments(parameter),
+        problems=problems or (),
+        background=background,
+        steps=steps,
+        seed=seed,
+    )
     if report.findings:
         print(report.findings, file=sys.stderr, flush=True)
     print(report.summary)
@@ -67,10 +52,15 @@ def solve(
         int | None, typer.Option(help="Give up here. [default: 1000, and 100 for each goal]")
     ] = None,
     max_states: Annotated[int, typer.Option(help="States that --search may try.")] = 20_000,
+    skip_visited: SkipVisited = True,
 ) -> None:
     """Print a plan for a PDDL problem, by following a saved policy."""
-    from rrl.runs.solving import solve
-
-    policy = rrl.load_policy(run)
-    plan = solve(policy, problem, search=search, max_steps=max_steps, max_states=max_states)
+    plan = rrl.solve(
+        run,
+        problem,
+        skip_visited=skip_visited,
+        search=search,
+        max_steps=max_steps,
+        max_states=max_states,
+    )
     print(*plan, f"; cost = {len(plan)} (unit cost)", sep="\n")

@@ -14,26 +14,26 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
-from rrl.engine import terms
 from rrl.engine.library import CATCH, UTF8_STRING, UTF8_TEXT, start_prolog
 from rrl.engine.locate import PROLOG_FOLDER
 from rrl.errors import PrologError, RRLError
+from rrl.logic import terms
 
 _starting = threading.Lock()
 _bridge: "_Bridge | None" = None
 
 
-def call(predicate: str, *inputs: terms.Term) -> str:
+def call(predicate: str, *inputs: terms.Value) -> str:
     """Call a predicate whose result is atomic, and return that as text."""
     return _running().call("text", predicate, inputs)
 
 
-def lines(predicate: str, *inputs: terms.Term) -> list[str]:
+def lines(predicate: str, *inputs: terms.Value) -> list[str]:
     """Call a predicate whose result is a list, and return each item as Prolog text."""
     return _running().call("lines", predicate, inputs).split("\n")[:-1]
 
 
-def ask(predicate: str, *inputs: terms.Term) -> Any:
+def ask(predicate: str, *inputs: terms.Value) -> Any:
     """Call a predicate whose result is any term, and return that term."""
     return terms.parse(_running().call("term", predicate, inputs))
 
@@ -103,7 +103,7 @@ class _Bridge:
         )
         return self._names[predicate]
 
-    def call(self, format_: str, predicate: str, inputs: tuple[terms.Term, ...]) -> str:
+    def call(self, format_: str, predicate: str, inputs: tuple[terms.Value, ...]) -> str:
         c = self._c
         module, name = self._names.get(predicate) or self._name(predicate)
         frame = 0
@@ -131,7 +131,7 @@ class _Bridge:
             raise PrologError(reply[1:])
         return reply[1:]
 
-    def _put(self, first: int, inputs: tuple[terms.Term, ...]) -> int:
+    def _put(self, first: int, inputs: tuple[terms.Value, ...]) -> int:
         """Fill the slots; return a mask of those that hold the text of a term."""
         written = 0
         for index, value in enumerate(inputs):

@@ -1,10 +1,10 @@
 """Many seeds, the papers' experiments, reports and benchmarks."""
 
-from rrl.experiments.comparing import compare
-from rrl.experiments.comparison import Comparison
 from rrl.experiments.description import read_comparison
 from rrl.experiments.figures import curves, save_figure
+from rrl.experiments.grid import compare
 from rrl.experiments.reporting import report
+from rrl.experiments.results import Comparison
 from rrl.experiments.tables import markdown, select, table
 
 __all__ = [

@@ -6,25 +6,23 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from rrl.errors import RRLError, unknown
 from rrl.formats.assignments import read_assignments
 from rrl.formats.files import read_text
 
-_NUMBER = (int, float)
-_KEYS: dict[str, tuple[type, ...]] = {
-    "world": (str,),
-    "learners": (list, str),
-    "seeds": (int, list),
-    "episodes": (int,),
-    "seconds": _NUMBER,
-    "at": (list, *_NUMBER),
-    "guide": (list, str),
-    "test_episodes": (int,),
-    "test_max_steps": (int,),
-    **dict.fromkeys(("parameters", "settings", "curriculum"), (dict,)),
-    **dict.fromkeys(("vary", "variants", "test_on"), (dict,)),
+_KEYS: dict[str, Any] = {
+    "world": str,
+    "learners": list[str] | str,
+    "seeds": int | list[int],
+    "seconds": float,
+    "at": list[float] | float,
+    "guide": list[str] | str,
+    "variants": dict[str, dict[str, Any]],
+    **dict.fromkeys(("episodes", "test_episodes", "test_max_steps"), int),
+    **dict.fromkeys(("parameters", "settings", "curriculum", "vary", "test_on"), dict),
 }
-_WORDS = {str: "text", list: "a list", int: "a whole number", float: "a fraction", dict: "a table"}
 
 
 def read_comparison(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -38,7 +36,7 @@ def read_comparison(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise RRLError(f"{path}:{line[1] if line else len(text.splitlines())}: {error}") from error
 
     def refused(key: str, cause: object) -> RRLError:
-        found = re.search(rf"^[ \t\[]*{re.escape(key)}\b", text, re.MULTILINE)
+        found = re.search(rf"^([^#\n]*[\s\[{{.,])?{re.escape(key)}\s*[=\].]", text, re.MULTILINE)
         line = text.count("\n", 0, found.start()) + 1 if found else 1
         return RRLError(f"{path}:{line}: {cause}")
 
@@ -58,10 +56,10 @@ def read_comparison(path: str | os.PathLike[str]) -> dict[str, Any]:
     for key, value in data.items():
         if key not in _KEYS:
             raise refused(key, unknown("key", key, _KEYS))
-        if type(value) not in _KEYS[key]:
-            raise refused(key, f"{key} must be {' or '.join(map(_WORDS.__getitem__, _KEYS[key]))}")
-    if not all(isinstance(variant, dict) for variant in data.get("variants", {}).values()):
-        raise refused("variants", "each variant is a table, as in [variants.guided]")
+        try:
+            msgspec.convert(value, _KEYS[key])
+        except msgspec.ValidationError as error:
+            raise refused(key, f"{key}: {error}") from error
     if "world" not in data:
         raise refused("world", 'name the world, as in world = "blocks"')
     options: dict[str, Any] = converted("", data)
@@ -73,7 +71,7 @@ def read_comparison(path: str | os.PathLike[str]) -> dict[str, Any]:
 def keywords(options: dict[str, Any]) -> dict[str, Any]:
     """Merge the tables `parameters` and `settings` into the other keywords."""
     merged = {n: v for n, v in options.items() if n not in ("parameters", "settings")}
-    reserved = {*_KEYS, "measure", "out", "overwrite", "jobs", "scheduler", "on_job"}
+    reserved = {*_KEYS, "measure", "out", "overwrite", "jobs", "scheduler", "on_progress"}
     for name, value in [
         *options.get("parameters", {}).items(),
         *options.get("settings", {}).items(),

@@ -7,31 +7,26 @@ import contextlib
 import hashlib
 import inspect
 import json
-import os
-import re
 import statistics
-import tempfile
 import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
-from functools import cache, partial
+from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from rrl.errors import RRLError
-from rrl.formats.files import write_atomically
 from rrl.policy import Policy, evaluate
+from rrl.runs.session import Point, TrainingProgress
 from rrl.runs.train import train
-from rrl.runs.training import Point, Progress
 from rrl.world import Domain, PrologWorld, World
+from rrl.world.domain import copied_domain, without_copy_paths
 
 Row: TypeAlias = dict[str, Any]
 Measure: TypeAlias = Callable[[Policy, World], Mapping[str, Any]]
 
 WINDOWS = 25
-_PREFIX = "rrl-world-"
 
 
 @dataclass(frozen=True)
@@ -47,7 +42,7 @@ class Job:
     evaluation: dict[str, Any]
     """The keywords of `evaluate`."""
     measure: Measure | None = None
-    dynamics: Callable[[Domain, Mapping[str, Any]], World] = PrologWorld
+    maker: Callable[[Domain, Mapping[str, Any]], World] = PrologWorld
 
     @property
     def key(self) -> str:
@@ -60,12 +55,12 @@ class Job:
         try:
             return self._result()
         except RRLError as error:
-            return {"error": re.sub(rf"\S*{_PREFIX}\w+{re.escape(os.sep)}", "", str(error))}
+            return {"error": without_copy_paths(str(error))}
         except Exception:
             return {"error": traceback.format_exc(limit=-3).rstrip()}
 
     def _result(self) -> dict[str, Any]:
-        world = self.dynamics(_domain(tuple(self.sources.items())), self.parameters)
+        world = self.maker(copied_domain(tuple(self.sources.items())), self.parameters)
         tests = [world.with_parameters(**changes) for changes in self.tests]
         unit = "seconds" if self.training["episodes"] is None else "episodes"
         budget = self.training[unit]
@@ -85,7 +80,7 @@ class Job:
             pending[:] = [point for point in pending if point not in points]
             began += time.process_time() - paused
 
-        def on_progress(progress: Progress) -> None:
+        def on_progress(progress: TrainingProgress) -> None:
             if reached := [point for point in pending if point <= getattr(progress, unit)]:
                 score(progress.policy(), reached, progress)
 
@@ -152,13 +147,7 @@ def _described(value: Any) -> Any:
             return [inspect.getsource(value), held]
         return [value.__code__.co_code.hex(), repr(value.__code__.co_consts), held]
     if inspect.isclass(value):
+        with contextlib.suppress(OSError, TypeError):
+            return inspect.getsource(value)
         return value.__qualname__
     return vars(value) if is_dataclass(value) else label(value)
-
-
-@cache
-def _domain(sources: tuple[tuple[str, str], ...]) -> Domain:
-    with tempfile.TemporaryDirectory(prefix=_PREFIX) as folder:
-        for name, text in sources:
-            write_atomically(Path(folder, name), text)
-        return Domain(Path(folder, sources[0][0]))

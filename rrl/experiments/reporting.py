@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from rrl.errors import RRLError
-from rrl.experiments import pages
-from rrl.experiments.comparison import RECORD, Comparison
 from rrl.experiments.figures import caption, curves, figure_files, rendered
 from rrl.experiments.jobs import Row, shown, windows
+from rrl.experiments.results import RECORD, Comparison
 from rrl.experiments.tables import cells, groups, select
 from rrl.formats.files import LEDGER, PathLike, read_text, write_outputs
 from rrl.formats.records import expecting_fields
 from rrl.policy import Policy, evaluate, folder, load_policy
-from rrl.runs.training import Point
+from rrl.runs.session import Point
+from rrl.viewing.pages import pages
 from rrl.world import World
 
 _COSTS = "episodes", "steps", "seconds"
@@ -67,18 +67,18 @@ class _Plots:
 
     def __call__(
         self, rows: list[Row], y: str, xs: Sequence[str], by: Sequence[str], title: str = ""
-    ) -> str:
+    ) -> Any:
         """Plot `y` against each of `xs`, and keep the figures."""
         images = []
         for x in xs if rows else ():
             figure = curves(rows, y, x=x, by=by, title=title)
             name = re.sub(r"\W+", "-", f"{y} by {x} {title}").strip("-")
             self.files.update(figure_files(figure, self.folder / name[:100]))
-            images.append(pages.image(rendered(figure, "svg"), f"{y} against {x} {title}"))
+            images.append((rendered(figure, "svg"), f"{y} against {x} {title}"))
         return pages.plots(images)
 
-    def training(self, rows: list[Row], by: Sequence[str]) -> str:
-        return "".join(self(rows, y, _COSTS, by) for y in ("training_return", "training_length"))
+    def training(self, rows: list[Row], by: Sequence[str]) -> list[str]:
+        return [self(rows, y, _COSTS, by) for y in ("training_return", "training_length")]
 
 
 def _comparison(result: Comparison, plots: _Plots) -> list[str]:
@@ -101,7 +101,7 @@ def _comparison(result: Comparison, plots: _Plots) -> list[str]:
     for name, runs in arms.items():
         median = _median(result, runs)
         policies.append(
-            pages.folded(f"{name}, seed={median['seed']}", _policy(median), shown=not policies)
+            pages.folded(f"{name}, seed={median['seed']}", pages.policy(median), shown=not policies)
         )
     settings = {name: runs[0]["record"] for name, runs in arms.items()}
     return [
@@ -122,7 +122,7 @@ def _comparison(result: Comparison, plots: _Plots) -> list[str]:
         pages.section(
             "Training episodes",
             f"Exploration included. {seeds}",
-            plots.training(training, told),
+            *plots.training(training, told),
         ),
         pages.section(
             "Score against the test world",
@@ -161,11 +161,11 @@ def _run(
                 scores.append(pages.table(*cells(rows, [*known, "mean_steps"], by=name)))
                 scores.append(plots(rows, known[0], [name] if len(values) > 1 else [], []))
     return [
-        pages.section("Policy", "", _policy(shown(policy))),
+        pages.section("Policy", "", pages.policy(shown(policy))),
         pages.section(
             "Training episodes",
             "Exploration included. Means over stretches of episodes, with 95% confidence bands.",
-            plots.training(training, []),
+            *plots.training(training, []),
         ),
         pages.section(
             "Score against the test world",
@@ -208,11 +208,6 @@ def _played(
                 raise
             warnings.warn(f"not scored with {name}={value}: {error}", stacklevel=2)
     return rows
-
-
-def _policy(run: Row) -> str:
-    picture = run["picture"] and pages.wide(pages.image(run["picture"].encode(), "the policy"))
-    return (picture or "") + pages.listing(run["policy"])
 
 
 def _settings(records: Mapping[str, Row], hidden: Sequence[str] = ()) -> str:

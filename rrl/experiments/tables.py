@@ -5,6 +5,8 @@ import statistics
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from tabulate import tabulate
+
 from rrl.experiments.jobs import Row
 from rrl.intervals import score_interval, student_interval
 
@@ -53,7 +55,7 @@ def table(rows: Sequence[Row], values: Names, *, by: Names, across: Names = ()) 
     >>> rows = [{"goal": "on", "at": n, "solved": i < n} for n in (9, 10) for i in range(10)]
     >>> print(table(rows, "solved", by="goal", across="at"))
     | goal | at 9 | at 10 |
-    |---|---|---|
+    |--------|------------------------|------------------------|
     | on | 0.900 (0.555 to 0.997) | 1.000 (0.692 to 1.000) |
     """
     return markdown(*cells(rows, values, by=by, across=across))
@@ -81,11 +83,11 @@ def cells(
 def markdown(head: Sequence[Any], lines: Iterable[Sequence[Any]]) -> str:
     """Return any table as Markdown."""
 
-    def line(cells: Sequence[Any]) -> str:
-        texts = (" ".join(str("" if cell is None else cell).split()) for cell in cells)
-        return "| " + " | ".join(re.sub(r"[|<]", r"\\\g<0>", text) for text in texts) + " |"
+    def cell(value: Any) -> str:
+        return re.sub(r"[|<]", r"\\\g<0>", " ".join(str("" if value is None else value).split()))
 
-    return "\n".join([line(head), "|---" * len(head) + "|", *map(line, lines)])
+    texts = [list(map(cell, line)) for line in (head, *lines)]
+    return tabulate(texts, "firstrow", "github", disable_numparse=True, stralign=None)
 
 
 def listed(names: Names) -> list[str]:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rrl import engine
-from rrl.engine.terms import Compound
 from rrl.errors import RRLError
 from rrl.formats.nesting import read_prolog
+from rrl.logic.terms import Compound
 
 UNKNOWN = "?"
 
@@ -29,6 +29,7 @@ class Task:
     module: str
     regression: bool
     head: Compound
+    """The mode of the subject, followed by what `root/1` adds."""
     modes: list[Compound]
     options: list[tuple[int, str, Any]]
     """The line, name and value of each setting of TILDE itself."""

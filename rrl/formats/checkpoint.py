@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 
 from rrl.errors import RRLError
+from rrl.formats.records import plain
 
 MAX_BYTES = 8 * 2**30
 
 
 def as_stored(value: Any) -> Any:
     """Return plain data as a checkpoint would give it back."""
-    return json.loads(json.dumps(value))
+    return json.loads(json.dumps(plain(value)))
 
 
 def checkpoint_bytes(data: dict[str, Any]) -> bytes:
@@ -33,7 +34,7 @@ def checkpoint_bytes(data: dict[str, Any]) -> bytes:
                 np.save(file, value, allow_pickle=False)
             return {"$array": number}
 
-        archive.writestr("data.json", json.dumps(data, default=stored))
+        archive.writestr("data.json", json.dumps(plain(data, stored)))
     return buffer.getvalue()
 
 

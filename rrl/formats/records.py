@@ -1,23 +1,36 @@
 """The JSON files of a run folder. Each carries the folder's format version."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from rrl.errors import RRLError
 from rrl.formats.files import read_text
 
-FORMAT = 1
+FORMAT = 2
+
 _MISSHAPEN = (
     *(LookupError, TypeError, ValueError, AttributeError),
-    *(StopIteration, ArithmeticError, RecursionError),
+    *(StopIteration, ArithmeticError, RecursionError, msgspec.MsgspecError),
 )
 
 
+def plain(value: Any, other: Callable[[Any], Any] | None = None) -> Any:
+    """Return typed data as lists and dictionaries. `other` converts what msgspec does not know."""
+    return msgspec.to_builtins(value, enc_hook=other)
+
+
+def typed(data: Any, kind: Any) -> Any:
+    """Return plain data as a `kind`, or raise an error that says where it does not fit."""
+    return msgspec.convert(data, kind)
+
+
 def record_text(record: dict[str, Any], *, indent: int | None = 2) -> str:
-    return json.dumps({"format": FORMAT} | record, indent=indent, ensure_ascii=False) + "\n"
+    return json.dumps(plain({"format": FORMAT} | record), indent=indent, ensure_ascii=False) + "\n"
 
 
 def read_record(path: Path) -> dict[str, Any]:

@@ -19,10 +19,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rrl import engine
-from rrl.engine.terms import parse, show
 from rrl.errors import RRLError
 from rrl.formats.files import MAX_FILE_BYTES, write_atomically
 from rrl.formats.nesting import read_prolog
+from rrl.logic.terms import parse, show
 
 FORMAT = 1
 

@@ -12,34 +12,12 @@ from typing import Any, NamedTuple
 from rrl.errors import RRLError
 from rrl.formats.ace import UNKNOWN, Example, Task
 from rrl.formats.files import write_outputs
+from rrl.formats.templates import filled
 from rrl.induction.criteria import majority
 from rrl.induction.tree import Tree, short, unified
-from rrl.language import Literal, Program, Test
-from rrl.world import State
-
-_PROGRAM = """\
-:- encoding(utf8).
-% A tree learned by rrl induce.
-%
-{picture}
-
-:- op(200, fy, +-), op(200, fy, #), style_check(-discontiguous).
-
-%!  classify(+Facts, +Example, -Value) is det.
-%   Value is predicted for Example, which looks like {head}, from the list of its Facts.
-
-classify(Facts, Example, Value) :-
-    setup_call_cleanup(maplist(assertz, Facts, References),
-                       ( abolish_all_tables, once(prediction(Example, Predicted)) ),
-                       maplist(erase, References)),
-    Value = Predicted.
-
-{clauses}
-% The predicates of the examples, the facts that they share, and the background.
-
-{preamble}
-{background}
-"""
+from rrl.logic.literals import Test
+from rrl.logic.terms import parse
+from rrl.world import Program, State
 
 
 class Score(NamedTuple):
@@ -106,7 +84,8 @@ class Classifier:
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write a program for plain SWI-Prolog."""
         file, task = Path(path), self.task
-        program = _PROGRAM.format(
+        program = filled(
+            "classifier",
             picture=textwrap.indent(self.picture(), "%   "),
             head=self.tree.roots[0].head.text(lambda _: "Key"),
             clauses=self.tree.clauses("prediction", unified if task.regression else _class_goal),
@@ -126,7 +105,7 @@ def predictions(module: str, tree: Tree, examples: Sequence[Example]) -> list[An
     """Run the tree's own clauses on the examples of a module."""
     values: list[Any] = []
 
-    def numbered(value: Any) -> Test:
+    def numbered(value: Any, _: object) -> Test:
         values.append(majority(value) if isinstance(value, dict) else value)
         return unified(len(values) - 1)
 
@@ -143,11 +122,9 @@ def score(task: Task, examples: Sequence[Example], predicted: Sequence[Any]) -> 
     )
 
 
-def _counted(counts: dict[str, int]) -> str:
+def _counted(counts: dict[str, int], _: object) -> str:
     return f"[{majority(counts)}] [{max(counts.values())}/{sum(counts.values())}]"
 
 
-def _class_goal(counts: dict[str, int]) -> Test:
-    name = majority(counts)
-    text = name if name.isalnum() else f"({name})"
-    return (Literal("{} = " + text.replace("{", "{{").replace("}", "}}"), (-1,)),)
+def _class_goal(counts: dict[str, int], _: object) -> Test:
+    return unified(parse(majority(counts)))

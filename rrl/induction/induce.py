@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from rrl.errors import RRLError
+from rrl.features import Bias, Language, Mode
 from rrl.formats.ace import Example, Task, read_task
 from rrl.induction.classifier import Classifier, Score, as_state, predictions, score
 from rrl.induction.tilde import Tilde, TildeSettings
 from rrl.induction.tree import Tree
-from rrl.language import Bias, Language, Mode
-from rrl.language.bias import roots_of
+from rrl.logic.literals import Atom
+from rrl.logic.scopes import Root
 
 
 def induce(
@@ -34,13 +35,22 @@ def induce(
     chosen = TildeSettings.of(asdict(_stated(task, path)) | settings)
     if folds is not None and not (isinstance(folds, int) and 2 <= folds <= len(task.examples)):
         raise RRLError(f"folds must be from 2 to {len(task.examples)}, the number of examples")
-    roots = roots_of(Mode((), ()), [Mode.from_term(task.head)])
-    bias = Bias(roots, tuple(dict.fromkeys(map(Mode.from_term, task.modes))), derived=False)
+    bias = Bias(
+        (_root(Mode.from_term(task.head)),),
+        tuple(dict.fromkeys(map(Mode.from_term, task.modes))),
+        derived=False,
+    )
     tilde = Tilde(Language(task.module, bias), chosen)
     tree = _fit(tilde, task, task.examples)
     training = score(task, task.examples, predictions(task.module, tree, task.examples))
     validation = _cross_validated(tilde, task, folds, seed) if folds else None
     return Classifier(task, tree, training, validation, folds)
+
+
+def _root(mode: Mode) -> Root:
+    (subject, *held), types = mode.literals, tuple(slot.type for slot in mode.slots)
+    keys = len(subject.variables)
+    return Root((), Atom(subject.name, subject.args), types[:keys], tuple(held), types[keys:])
 
 
 def _stated(task: Task, path: str | os.PathLike[str]) -> TildeSettings:

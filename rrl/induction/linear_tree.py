@@ -1,23 +1,29 @@
 """Trees with linear scores in their leaves, grown to rank the options of each state.
 
-The score is a sum of *terms*: a gauge, or a constant, that counts within one node of the tree. So
-a leaf inherits the weights above it, and differs from its neighbour only where the data say so.
-Terms are added one at a time, with a split if they need one. Then those that do not lead to better
-choices are taken out again.
+The score is a sum of *terms*: a numeric feature, or a constant, that counts within one node of the
+tree. So a leaf inherits the weights above it, and differs from its neighbour only where the data
+say so. Terms are added one at a time, with a split if they need one. Then those that do not lead to
+better choices are taken out again.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rrl.induction.preferences import Fit, Mask, Options, Regression, mean_and_error
-from rrl.induction.splits import Floats
+from rrl.arrays import Bits, Floats, Indices
+from rrl.features import Candidate, FeatureMatrix
+from rrl.features.numeric import ScoreFeatures
+from rrl.features.table import distinct_columns
+from rrl.features.thresholds import exact_thresholds
+from rrl.induction.preferences import Fit, Options, Regression, mean_and_error
 from rrl.induction.tree import Leaf, Node, Split, Tree
-from rrl.language import Candidate, Case, Language, Scope
-from rrl.language.gauges import Gauge
+from rrl.logic.complexity import Prices, complexity
+from rrl.logic.literals import variables
+from rrl.logic.scopes import Scope
 
+# Of two tests that gain nearly the same, the shorter and the one with no number carry best.
+PRICES, KEPT_PER_COMPLEXITY = Prices(threshold=2, comparison=2), 0.95
 SAMPLE = 120, 500
 """A leaf's candidate tests are screened on a twentieth of the states, within these bounds."""
 SHORTLIST = 3
@@ -39,102 +45,104 @@ class Step(NamedTuple):
 
 
 def linear_tree(
-    language: Language,
+    matrix: FeatureMatrix,
     options: Options,
-    gauges: Sequence[Sequence[Gauge]],
+    features: ScoreFeatures,
     splits: int,
     late: Callable[[], bool] = lambda: False,
 ) -> Tree:
     """Return a tree with up to `splits` tests, or what there is once it is `late`."""
-    grower = _Grower(language, options, gauges)
-    while len(grower.terms) < MAX_TERMS and not late():
-        if not grower.grow(grower.gauge_steps()) and (
-            len(grower.tests) >= splits or not grower.grow(grower.split_steps())
+    terms = _Terms(matrix, options, features)
+    while len(terms.terms) < MAX_TERMS and not late():
+        if not terms.grow(terms.feature_steps()) and (
+            len(terms.tests) >= splits or not terms.grow(terms.split_steps())
         ):
             break
-    while not late() and grower.prune():
+    while not late() and terms.prune():
         pass
-    return grower.tree()
+    return terms.tree()
 
 
 class _Region:
     """The options that reach a node, and the tests that could split them."""
 
-    def __init__(self, language: Language, options: Options, scope: Scope, mask: Mask) -> None:
-        self.language, self.options, self.scope, self.mask = language, options, scope, mask
-        self._screened: tuple[Mask, list[Candidate], NDArray[np.float32]] | None = None
-        self._holds: dict[Candidate, Mask] = {}
+    def __init__(self, matrix: FeatureMatrix, options: Options, scope: Scope, mask: Bits) -> None:
+        self.matrix, self.options, self.scope, self.mask = matrix, options, scope, mask
+        self._screened: tuple[Bits, list[Candidate], Bits] | None = None
 
     def child(self, test: Candidate, side: int) -> "_Region":
         scope = self.scope.extended(*test) if side else self.scope
-        return _Region(self.language, self.options, scope, self.mask & (self.holds(test) == side))
+        return _Region(self.matrix, self.options, scope, self.mask & (self.holds(test) == side))
 
-    def holds(self, test: Candidate) -> Mask:
-        if test not in self._holds:
-            self._holds[test] = np.zeros_like(self.mask)
-            cover = self.language.pack(self.scope, [test]).cover(self._cases(self.mask))
-            self._holds[test][self.mask] = cover[:, 0]
-        return self._holds[test]
+    def holds(self, test: Candidate) -> Bits:
+        holds = np.zeros_like(self.mask)
+        holds[self.mask] = self._cover([test], self._rows(self.mask))[:, 0]
+        return holds
 
     def promising(
         self, slopes: Floats, weights: Floats, errors: Floats
     ) -> Iterator[tuple[float, Candidate, int]]:
         """Yield roughly what the best tests would gain, each with the number that it matters to."""
-        rows, tests, cover = self._screened = self._screened or self._screen()
+        sample, tests, cover = self._screened = self._screened or self._screen()
         if not tests:
             return
-        pulls = (slopes[:, rows] * errors[rows]).astype(np.float32)
-        masses = (slopes[:, rows] ** 2 * weights[rows]).astype(np.float32)
+        pulls, masses = slopes[:, sample] * errors[sample], slopes[:, sample] ** 2 * weights[sample]
         pull, mass = pulls.sum(1, keepdims=True), masses.sum(1, keepdims=True)
-        yes_pull, yes_mass, tiny = pulls @ cover, masses @ cover, 1e-4 * mass + 1e-30
-        gains = yes_pull**2 / (yes_mass + tiny) - pull**2 / (mass + tiny)
-        gains += (pull - yes_pull) ** 2 / (mass - yes_mass + tiny)
-        gains *= self.mask.sum() / rows.sum() * np.array([_discount(test) for test in tests])
+
+        def gains_of(holds: Bits) -> Floats:
+            yes_pull, yes_mass = np.split(
+                np.array([*pulls, *masses], np.float32) @ holds.astype(np.float32), 2
+            )
+            tiny = 1e-4 * mass + 1e-30
+            gains = yes_pull**2 / (yes_mass + tiny) - pull**2 / (mass + tiny)
+            gains += (pull - yes_pull) ** 2 / (mass - yes_mass + tiny)
+            return np.asarray(gains * self.mask.sum() / sample.sum())
+
+        gains = gains_of(cover) * KEPT_PER_COMPLEXITY ** self._complexities(tests)
+        leader, tests = tests[gains.max(axis=0).argmax()], list(tests)
+        for exact, yes in exact_thresholds(
+            self.matrix, self.scope, self._rows(sample), leader, lambda x: gains_of(x).max(axis=0)
+        ):
+            own = gains_of(yes[:, None]) * KEPT_PER_COMPLEXITY ** self._complexities([exact])
+            if own.max() > gains.max() * (1 + 1e-4):
+                gains, tests = np.hstack([gains, own]), [*tests, exact]
         for best in np.argsort(-gains.max(axis=0), kind="stable")[:SHORTLIST]:
             yield float(gains[:, best].max()), tests[best], int(gains[:, best].argmax())
 
-    def _screen(self) -> tuple[Mask, list[Candidate], NDArray[np.float32]]:
+    def _screen(self) -> tuple[Bits, list[Candidate], Bits]:
         """Cover a sample, and keep the simplest of the tests that split it alike."""
-        rows = self.mask & self.options.matters[:, None]
-        states = np.flatnonzero(rows.any(axis=1))
-        rows[states[: -np.clip(len(rows) // 20, *SAMPLE)]] = False
-        cases = self._cases(rows)
-        tests = self.language.candidates(self.scope, cases) if cases else []
-        if not tests:
-            return rows, [], np.zeros(0, np.float32)
-        tests.sort(key=_discount, reverse=True)
-        cover = self.language.pack(self.scope, tests).cover(cases)
-        first: dict[bytes, int] = {}
-        for index, bits in enumerate(np.packbits(cover != cover[0], axis=0).T):
-            if bits.any():
-                first.setdefault(bits.tobytes(), index)
-        kept = list(first.values())
-        return rows, [tests[index] for index in kept], cover[:, kept].astype(np.float32)
+        sample = self.mask & self.options.matters[:, None]
+        states = np.flatnonzero(sample.any(axis=1))
+        sample[states[: -np.clip(len(sample) // 20, *SAMPLE)]] = False
+        cases, language = self.matrix.cases(self._rows(sample)), self.matrix.language
+        if not (tests := language.candidates(self.scope, cases) if cases else []):
+            return sample, [], sample
+        cover = language.pack(self.scope, tests).cover(cases)  # each is asked for only this once
+        kept, _ = distinct_columns(cover, self._complexities(tests))
+        return sample, [tests[index] for index in kept], cover[:, kept]
 
-    def _cases(self, rows: Mask) -> list[Case]:
-        return [
-            Case(state, [action for action, kept in zip(state.actions, row, strict=False) if kept])
-            for state, row in zip(self.options.states, rows.tolist(), strict=True)
-            if any(row)
-        ]
+    def _complexities(self, tests: Sequence[Candidate]) -> Floats:
+        return np.array([complexity(each.test, self.scope, PRICES) for each in tests])
+
+    def _cover(self, tests: Sequence[Candidate], rows: Indices) -> Bits:
+        closed = [self.scope.closed(each.test) for each in tests]
+        return self.matrix.holds(self.matrix.columns(self.scope.root, closed), rows)
+
+    def _rows(self, mask: Bits) -> Indices:
+        return self.options.rows[mask]
 
 
-def _discount(candidate: Candidate) -> float:
-    """Of two tests that gain nearly the same, the shorter and the one with no number carry best."""
-    return float(0.95 ** (len(candidate.test) + 2 * ("number" in candidate.types)))
+class _Terms:
+    """The terms so far, and their fit."""
 
-
-class _Grower:
-    def __init__(
-        self, language: Language, options: Options, gauges: Sequence[Sequence[Gauge]]
-    ) -> None:
-        self.options, self.gauges = options, gauges
+    def __init__(self, matrix: FeatureMatrix, options: Options, features: ScoreFeatures) -> None:
+        self.options, self.features = options, features
         self.numbers = np.moveaxis(options.numbers, 2, 0).copy()
         self.regions: dict[Path, _Region] = {
-            (kind,): _Region(language, options, Scope.of(root), options.kinds == kind)
-            for kind, root in enumerate(language.roots)
+            (kind,): _Region(matrix, options, Scope.of(root), options.kinds == kind)
+            for kind, root in enumerate(matrix.language.roots)
         }
-        self.roots = language.roots
+        self.roots = matrix.language.roots
         self.tests: dict[Path, Candidate] = {}
         self.terms: list[Term] = []
         self.regression, self.fit = self._settled(self.terms, np.zeros_like(options.values))
@@ -173,7 +181,7 @@ class _Grower:
         self.regression, self.fit = self._settled(self.terms, self.fit.scores)
         return True
 
-    def gauge_steps(self) -> Iterator[Step]:
+    def feature_steps(self) -> Iterator[Step]:
         columns = self._columns(self.terms)
         for path, region in self.regions.items():
             extra = region.mask * self.numbers
@@ -203,7 +211,7 @@ class _Grower:
     def prune(self) -> bool:
         """Take out one split or term that does not earn its place by the choices that it makes.
 
-        Splits, and gauges that see only a part of the action, must be shown to pay. Other terms
+        Splits, and features that see only a part of the action, must be shown to pay. Other terms
         stay unless shown not to: a gain too small to measure in one move adds up over a game.
         """
         value = self.options.value_of(self.fit.scores)
@@ -211,7 +219,7 @@ class _Grower:
         cuts = [(twig, [t for t in self.terms if t[0][:-1] != twig], True) for twig in twigs[::-1]]
         for path, number in self.terms[::-1]:
             if number or len(path) == 1:
-                partial = number and not self.gauges[path[0]][number - 1].reads(self.roots[path[0]])
+                partial = number and not self._reads_action(path[0], number - 1)
                 cuts.append(((), [t for t in self.terms if t != (path, number)], bool(partial)))
         for twig, terms, must_pay in cuts:
             regression, fit = self._settled(terms, self.fit.scores)
@@ -222,14 +230,21 @@ class _Grower:
                 return True
         return False
 
+    def _reads_action(self, kind: int, number: int) -> bool:
+        """Whether a feature depends on every argument of the action."""
+        feature = self.features[kind][number]
+        return {feature.variable, *variables(feature.test)}.issuperset(
+            self.roots[kind].head.variables
+        )
+
     def tree(self) -> Tree:
         def node(path: Path) -> Node:
             if path in self.tests:
                 return Split(self.tests[path].test, node((*path, 1)), node((*path, 0)))
-            weights = [0.0] * (1 + len(self.gauges[path[0]]))
+            weights = [0.0] * (1 + len(self.features[path[0]]))
             for (above, number), weight in zip(self.terms, self.fit.coefficients, strict=True):
                 if weight and path[: len(above)] == above:
                     weights[number] += weight
-            return Leaf([float(f"{weight:.4g}") for weight in weights])
+            return Leaf(tuple(float(f"{weight:.4g}") for weight in weights))
 
         return Tree(self.roots, tuple(node((kind,)) for kind in range(len(self.roots))))

@@ -1,15 +1,11 @@
 """Linear regression on what sets a state's options apart, rather than on their values."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rrl.induction.splits import Floats
-from rrl.world import State
-
-Mask: TypeAlias = NDArray[np.bool_]
+from rrl.arrays import Bits, Floats, Indices
 
 BAND = 0.7
 """An option's weight falls by 1/e for each BAND x the mean lead of the best over the second."""
@@ -20,18 +16,18 @@ _FARTHEST, _RIDGE = 9, 1e-9
 class Options:
     """A few actions of each state. Arrays have a row for each state, a column for each action."""
 
-    states: list[State]
-    """Their `actions` are the options."""
-    kinds: NDArray[np.intp]
+    rows: Indices
+    """Of the feature matrix."""
+    kinds: Indices
     """The root of each, or -1 where a state has no more."""
     numbers: Floats
-    """For each, a 1 and then its gauges."""
+    """For each, a 1 and then its numeric features."""
     values: Floats
     counts: Floats
     """The observations behind each value."""
 
     @property
-    def matters(self) -> Mask:
+    def matters(self) -> Bits:
         """Whether the options of each state differ in value."""
         return np.asarray(((self.values != self.values[:, :1]) & (self.kinds >= 0)).any(axis=1))
 

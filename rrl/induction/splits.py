@@ -1,9 +1,8 @@
 """How much a test explains of a numeric target, and whether that could be chance."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from rrl.arrays import Bits, Floats
 
 
 def variance_explained(
@@ -17,6 +16,14 @@ def variance_explained(
     sizes = yes_counts * (count - yes_counts)
     excess = yes_totals - yes_counts * (total / count)
     return np.divide(count * excess**2, sizes, out=np.zeros(len(sizes)), where=sizes > 0)
+
+
+def explained_by(holds: Bits, targets: Floats) -> Floats:
+    """Return `variance_explained` for each column of a matrix of examples."""
+    yes_totals = np.einsum("e,et->t", targets - targets.mean(), holds)
+    return variance_explained(
+        len(targets), 0, holds.sum(axis=0, dtype=np.int32).astype(float), yes_totals
+    )
 
 
 def is_significant(explained: float, squares: float, count: float, level: float) -> bool:

@@ -9,17 +9,24 @@ While data available do
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from rrl.induction.offers import Offer, completed, inherited
-from rrl.induction.splits import Floats, is_significant, variance_explained
+from rrl.arrays import Bits, Floats
+from rrl.features import Candidate, Case, FeatureMatrix, Language
+from rrl.features.thresholds import exact_thresholds
+from rrl.formats.records import typed
+from rrl.induction.splits import explained_by, is_significant, variance_explained
+from rrl.induction.tg_candidates import PRICES, CandidateSet, completed, inherited
 from rrl.induction.tree import Leaf, Node, Split, Tree
-from rrl.language import Candidate, Case, Language, Program, Scope
+from rrl.logic.complexity import complexity
+from rrl.logic.scopes import Scope
 from rrl.settings import Settings, setting
-from rrl.world import State
+from rrl.world import Program, State
 
+KEPT_PER_COMPLEXITY = 0.85
+"""The share of a test's score that is left for each unit of its complexity."""
 _REMEMBERED_STATES = 2000
 
 
@@ -39,13 +46,17 @@ class _Leaf:
     scope: Scope
     depth: int = 0
     value: float = 0.0
-    offers: list[Offer] = field(default_factory=list)
+    candidates: list[CandidateSet] = field(default_factory=list)
     seen: int = 0
     waiting: list[tuple[State, str, float]] = field(default_factory=list)
     moments: Floats = field(default_factory=lambda: np.zeros(3))
     """Of the counted targets: their number, sum, and sum of squares."""
     yes: Floats = field(default_factory=lambda: np.zeros((2, 0)))
-    """For each candidate of each offer, the number and the sum of the targets where it holds."""
+    """For each candidate, the number and the sum of the targets where it holds."""
+
+
+_Found: TypeAlias = tuple[Candidate, float, float]
+"""A test to split on, and the value on its yes-side and on its no-side."""
 
 
 class TG:
@@ -69,9 +80,9 @@ class TG:
         leaf.value += max(1 / leaf.seen, self.settings.min_rate) * (target - leaf.value)
         if len(self._leaves) < self.settings.max_leaves:
             leaf.waiting.append((state, subject, target))
-            if len(leaf.waiting) >= self.settings.min_examples:
-                self._count(leaf)
-                self._split_if_needed(node)
+            is_due = len(leaf.waiting) >= self.settings.min_examples
+            if is_due and (split := self._split_if_needed(leaf)):
+                self._grow(node, *split)
 
     def tree(self) -> Tree:
         return self._tree({node: leaf.value for node, leaf in self._leaves.items()})
@@ -100,36 +111,76 @@ class TG:
     def _compiled(self, tree: Tree) -> Program:
         return Program(self.language.module, tree.clauses())
 
-    def _count(self, leaf: _Leaf) -> None:
+    def _split_if_needed(self, leaf: _Leaf) -> _Found | None:
+        """Count the examples that wait. Then return the best test, if the F-test agrees."""
         cases = [Case(state, [subject]) for state, subject, _ in leaf.waiting]
         targets = np.array([target for _, _, target in leaf.waiting])
         leaf.waiting = []
         if targets.std() <= self.settings.tolerance * np.abs(targets).max():
-            return  # nothing to explain
+            return None  # nothing to explain
         if not leaf.moments[0]:
-            leaf.offers = completed(leaf.offers, self.language, leaf.scope, cases)
-            leaf.yes = np.zeros((2, sum(len(offer.costs) for offer in leaf.offers)))
-        holds = np.hstack([offer.pack.cover(cases) for offer in leaf.offers])
+            leaf.candidates = completed(leaf.candidates, self.language, leaf.scope, cases)
+            leaf.yes = np.zeros((2, sum(len(each.complexities) for each in leaf.candidates)))
+        holds = np.hstack([each.pack.cover(cases) for each in leaf.candidates])
         leaf.moments += len(targets), targets.sum(), (targets**2).sum()
         leaf.yes += holds.sum(axis=0), np.einsum("e,et->t", targets, holds)
+        if not leaf.yes.size:
+            return None
+        kept = KEPT_PER_COMPLEXITY ** np.concatenate([x.complexities for x in leaf.candidates])
+        best = int(np.argmax(variance_explained(*leaf.moments[:2], *leaf.yes) * kept))
+        found = None
+        if means := self._means(leaf.moments, *leaf.yes[:, best]):
+            first, last = leaf.candidates[0], leaf.candidates[-1]
+            size = len(first.complexities)
+            owner, index = (first, best) if best < size else (last, best - size)
+            found = owner.candidate(index, leaf.scope), *means
+        batches = round(leaf.moments[0] / len(targets))
+        if (
+            found or batches.bit_count() == 1
+        ):  # a leaf that does not split is looked at less and less
+            merit = float((explained_by(holds, targets) * kept).max())
+            return self._exact(leaf.scope, cases, targets, found and found[0], merit) or found
+        return None
 
-    def _split_if_needed(self, node: int) -> None:
-        leaf = self._leaves[node]
-        count, total, squares = leaf.moments
-        spread = squares - total**2 / count if count else 0
-        if not leaf.yes.size or spread <= 1e-9 * squares:
-            return
-        explained = variance_explained(count, total, *leaf.yes)
-        costs = np.concatenate([offer.costs for offer in leaf.offers])
-        best = int(np.argmax(explained * 0.85**costs))
-        if is_significant(explained[best], spread, count, self.settings.significance):
-            yes_count, yes_total = leaf.yes[:, best].tolist()
-            means = yes_total / yes_count, float((total - yes_total) / (count - yes_count))
-            first, last = leaf.offers[0], leaf.offers[-1]
-            offer, index = (
-                (first, best) if best < len(first.costs) else (last, best - len(first.costs))
+    def _means(
+        self, moments: Floats, yes_count: float, yes_total: float
+    ) -> tuple[float, float] | None:
+        """Return the mean on each side of a test, if they differ by more than chance."""
+        count, total, squares = moments.tolist()
+        spread = squares - total**2 / count
+        (explained,) = variance_explained(
+            count, total, np.array([yes_count]), np.array([yes_total])
+        )
+        if spread > 1e-9 * squares and is_significant(
+            explained, spread, count, self.settings.significance
+        ):
+            return float(yes_total / yes_count), float((total - yes_total) / (count - yes_count))
+        return None
+
+    def _exact(
+        self,
+        scope: Scope,
+        cases: list[Case],
+        targets: Floats,
+        leader: Candidate | None,
+        merit: float,
+    ) -> _Found | None:
+        """Return a threshold that is no candidate, if on this batch it beats all those that are."""
+        matrix, found = FeatureMatrix(self.language), None
+        moments = np.array([len(targets), targets.sum(), (targets**2).sum()])
+
+        def explained(holds: Bits) -> Floats:
+            return explained_by(holds, targets)
+
+        for exact, yes in exact_thresholds(matrix, scope, matrix.rows(cases), leader, explained):
+            own = explained(yes[:, None])[0] * KEPT_PER_COMPLEXITY ** complexity(
+                exact.test, scope, PRICES
             )
-            self._grow(node, offer.candidate(index, leaf.scope), *means)
+            if own > merit * (1 + 1e-9) and (
+                means := self._means(moments, yes.sum(), targets[yes].sum())
+            ):
+                found, merit = (exact, *means), own
+        return found
 
     def _grow(self, node: int, candidate: Candidate, yes_value: float, no_value: float) -> None:
         yes = len(self._leaves) + len(self._splits)
@@ -137,28 +188,48 @@ class TG:
         self._splits[node] = candidate, yes
         sides = (parent.scope.extended(*candidate), yes_value), (parent.scope, no_value)
         for child, (scope, value) in enumerate(sides, yes):
-            offers = inherited(parent.offers, scope, parent.depth + 1)
-            self._leaves[child] = _Leaf(scope, parent.depth + 1, value, offers)
+            candidates = inherited(parent.candidates, scope, parent.depth + 1)
+            self._leaves[child] = _Leaf(scope, parent.depth + 1, value, candidates)
         self._sorter = None
 
     def snapshot(self) -> dict[str, Any]:
         """Return all that `restore` needs, as data for a checkpoint."""
-        offers = list(dict.fromkeys(o for leaf in self._leaves.values() for o in leaf.offers))
+        sets = list(dict.fromkeys(x for leaf in self._leaves.values() for x in leaf.candidates))
         leaves = [
-            [node, x.value, list(map(offers.index, x.offers)), x.seen, x.waiting, x.moments, x.yes]
+            _SavedLeaf(
+                node,
+                x.value,
+                list(map(sets.index, x.candidates)),
+                x.seen,
+                x.waiting,
+                x.moments,
+                x.yes,
+            )
             for node, x in self._leaves.items()
         ]
-        splits = [[node, candidate] for node, (candidate, _) in self._splits.items()]
-        return {"splits": splits, "offers": [offer.to_data() for offer in offers], "leaves": leaves}
+        splits = [(node, candidate) for node, (candidate, _) in self._splits.items()]
+        return {"splits": splits, "candidates": [x.snapshot() for x in sets], "leaves": leaves}
 
     def restore(self, data: dict[str, Any]) -> None:
         """Continue from a snapshot. The tree must be new."""
-        for node, candidate in data["splits"]:
-            self._grow(node, Candidate.from_data(candidate), 0, 0)
-        offers = [Offer.from_data(self.language, offer) for offer in data["offers"]]
-        for node, value, numbers, seen, waiting, moments, yes in data["leaves"]:
-            leaf, own = self._leaves[node], [offers[number] for number in numbers]
-            examples = [(State.from_data(state), subject, y) for state, subject, y in waiting]
+        for node, candidate in typed(data["splits"], list[tuple[int, Candidate]]):
+            self._grow(node, candidate, 0, 0)
+        sets = [
+            CandidateSet.restored(self.language, *x)
+            for x in typed(data["candidates"], list[tuple[Scope, Any]])
+        ]
+        for node, value, numbers, *counts in typed(data["leaves"], list[_SavedLeaf]):
+            leaf = self._leaves[node]
             self._leaves[node] = _Leaf(
-                leaf.scope, leaf.depth, value, own, seen, examples, moments, yes
+                leaf.scope, leaf.depth, value, [sets[n] for n in numbers], *counts
             )
+
+
+class _SavedLeaf(NamedTuple):
+    node: int
+    value: float
+    candidates: list[int]
+    seen: int
+    waiting: list[tuple[State, str, float]]
+    moments: Any
+    yes: Any

@@ -1,17 +1,26 @@
 """TILDE: top-down induction of logical decision trees (Blockeel and De Raedt, 1998)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rrl.induction.coverage import Bits, Coverage, Menu, Rows
+from rrl.arrays import Bits, Floats, Indices
+from rrl.features import Candidate, Case, FeatureMatrix, Language
+from rrl.features.matrix import Columns
+from rrl.features.thresholds import exact_thresholds
 from rrl.induction.criteria import Criterion, Entropy, Variance
-from rrl.induction.tree import Node, Split, Tree
-from rrl.language import Language, Root, Scope
+from rrl.induction.grower import Grower
+from rrl.induction.tree import Tree
+from rrl.logic.complexity import complexity
+from rrl.logic.literals import variables
+from rrl.logic.scopes import Root, Scope
 from rrl.settings import Settings, setting
 from rrl.world import State
+
+MAX_SCOPES = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +47,8 @@ class Tilde:
     def __init__(self, language: Language, settings: TildeSettings | None = None) -> None:
         self.language = language
         self.settings = settings or TildeSettings()
-        self.coverage = Coverage(language)
+        self.matrix = FeatureMatrix(language)
+        self._listed: dict[tuple[Scope, bytes], _Listed] = {}
 
     def regress(
         self, examples: Sequence[tuple[State, str, float]], sample: int | None = None
@@ -62,43 +72,93 @@ class Tilde:
     def _tree(
         self, examples: Sequence[tuple[State, str, Any]], sample: int | None, criterion: Criterion
     ) -> Tree:
-        coverage, settings, roots = self.coverage, self.settings, self.language.roots
-        rows = coverage.rows([(state, subject) for state, subject, _ in examples])
+        matrix, settings, roots = self.matrix, self.settings, self.language.roots
+        if matrix.is_full or len(self._listed) > MAX_SCOPES:
+            matrix.forget()
+            self._listed.clear()
+        rows = matrix.rows(Case(state, [subject]) for state, subject, _ in examples)
         kinds = np.array([self.language.kinds(state, [x])[0] for state, x, _ in examples])
-        samples: dict[Root, Rows] = {}
+        samples: dict[Root, Indices] = {}
 
-        def grow(scope: Scope, at: Rows, depth: int, known: tuple[Menu, Bits] | None) -> Node:
-            small = len(at) < 2 * settings.minimal_cases
-            if small or depth >= settings.max_depth or criterion.is_pure(at):
-                return criterion.leaf(at)
-            menu = coverage.menu(scope, samples[scope.root])
-            holds = known[1] if known and known[0] is menu else coverage.holds(menu, rows[at])
-            best = self._best(criterion, at, holds, menu.lengths)
-            if best is None:
-                return criterion.leaf(at)
-            candidate, yes = menu.candidate(best, scope), holds[:, best]
-            left = grow(scope.extended(*candidate), at[yes], depth + 1, (menu, holds[yes]))
-            right = grow(scope, at[~yes], depth + 1, (menu, holds[~yes]))
-            return criterion.pruned(at, Split(candidate.test, left, right))
+        @cache
+        def candidates(scope: Scope) -> _Candidates:
+            return _Candidates(matrix, rows, self._list(scope, samples[scope.root]))
 
+        limits = settings.minimal_cases, settings.max_depth, settings.literal_cost
+        grower = Grower(lambda scope: candidates(self._essence(scope)), criterion, *limits)
         nodes = []
         for kind, root in enumerate(roots):
             at = np.flatnonzero(kinds == kind)
             early = at[at < (sample or len(rows))]
             samples[root] = rows[early if len(early) else at]
-            nodes.append(grow(Scope.of(root), at, 0, None))
+            nodes.append(grower.grow(Scope.of(root), at))
         return Tree(roots, tuple(nodes))
 
-    def _best(self, criterion: Criterion, at: Rows, holds: Bits, lengths: Rows) -> int | None:
-        """Return the column of the test to split on. Of equals, the first of the shortest."""
-        yes_counts = holds.sum(axis=0, dtype=np.int32)
-        allowed = np.flatnonzero(
-            np.minimum(yes_counts, len(at) - yes_counts) >= self.settings.minimal_cases
+    def _essence(self, scope: Scope) -> Scope:
+        """Drop what changes no candidate, so that many nodes share one list."""
+        fixed = len(scope.root.types)
+        held = tuple(x for x in scope.held if any(v >= fixed for v in x.variables))
+        limited = any(mode.limit for mode in self.language.bias.modes)
+        return Scope(scope.root, held, scope.types, scope.sources if limited else ())
+
+    def _list(self, scope: Scope, sample: Indices) -> "_Listed":
+        """Return the candidates in `scope`, with thresholds to suit the examples in `sample`."""
+        language, top = self.language, Scope.of(scope.root)
+        key = scope, sample.tobytes() if language.bias.derived else b""
+        if key not in self._listed:
+            cases, branch = self.matrix.cases(sample), range(len(top.types), len(scope.types))
+            if branch and language.bias.derived:
+                # Chains from every branch's variables would cost many times all the rest.
+                found = language.candidates(scope, cases, chains=0)
+                own = [c for c in found if any(v in branch for v in variables(c.test))]
+                listed = _Listed.of(self.matrix, scope, own).after(self._list(top, sample))
+            else:
+                listed = _Listed.of(self.matrix, scope, language.candidates(scope, cases))
+            self._listed[key] = listed
+        return self._listed[key]
+
+
+class _Listed(NamedTuple):
+    """The candidates in a scope, and where their results are kept."""
+
+    candidates: list[Candidate]
+    complexities: Floats
+    columns: Columns
+    inherited: int = 0
+    """The first so many are the root's, and their new variables are numbered as they are there."""
+
+    @classmethod
+    def of(cls, matrix: FeatureMatrix, scope: Scope, candidates: list[Candidate]) -> "_Listed":
+        columns = matrix.columns(scope.root, [scope.closed(c.test) for c in candidates])
+        return cls(candidates, np.array([complexity(c.test, scope) for c in candidates]), columns)
+
+    def after(self, top: "_Listed") -> "_Listed":
+        both = top.candidates + self.candidates, np.r_[top.complexities, self.complexities]
+        return _Listed(*both, top.columns.then(self.columns), len(top.candidates))
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidates:
+    matrix: FeatureMatrix
+    rows: Indices
+    listed: _Listed
+
+    @property
+    def complexities(self) -> Floats:
+        return self.listed.complexities
+
+    def holds(self, at: Indices) -> Bits:
+        return self.matrix.holds(self.listed.columns, self.rows[at])
+
+    def candidate(self, column: int, scope: Scope) -> Candidate:
+        chosen = self.listed.candidates[column]
+        return (
+            chosen._replace(test=scope.opened(chosen.test))
+            if column < self.listed.inherited
+            else chosen
         )
-        if not allowed.size:
-            return None
-        scores = criterion.scores(at, holds.take(allowed, 1), yes_counts[allowed].astype(float))
-        merits = scores * (1 - self.settings.literal_cost) ** lengths[allowed]
-        tied = np.flatnonzero(merits >= merits.max() * (1 - 1e-9))
-        best = tied[np.argmin(lengths[allowed[tied]])]
-        return int(allowed[best]) if criterion.accepts(at, scores[best]) else None
+
+    def exact_thresholds(
+        self, scope: Scope, at: Indices, leader: Candidate | None, merit: Callable[[Bits], Floats]
+    ) -> Iterable[tuple[Candidate, Bits]]:
+        return exact_thresholds(self.matrix, scope, self.rows[at], leader, merit)

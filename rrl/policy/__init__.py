@@ -1,19 +1,23 @@
-"""Policies: acting, explaining and saving; the episode loop; evaluation."""
+"""Policies: acting, explaining, saving and scoring. Each kind imported here can be loaded."""
 
-from rrl.policy.base import Policy
-from rrl.policy.episodes import Episode, Transition, play, transitions
+from rrl.policy.base import Policy, load_policy
 from rrl.policy.evaluation import Evaluation, evaluate
-from rrl.policy.loading import load_policy
+from rrl.policy.linear import LinearPolicy
+from rrl.policy.lookahead import LookaheadPolicy
+from rrl.policy.p_trees import PTreePolicy
+from rrl.policy.rules import RulePolicy
+from rrl.policy.tables import TablePolicy
 from rrl.policy.trees import TreePolicy
 
 __all__ = [
-    "Episode",
     "Evaluation",
+    "LinearPolicy",
+    "LookaheadPolicy",
+    "PTreePolicy",
     "Policy",
-    "Transition",
+    "RulePolicy",
+    "TablePolicy",
     "TreePolicy",
     "evaluate",
     "load_policy",
-    "play",
-    "transitions",
 ]

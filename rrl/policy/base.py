@@ -1,27 +1,37 @@
 """What every policy can do. A policy is a Prolog program, whichever language asks it."""
 
-import os
+import copy
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from rrl.errors import RRLError
-from rrl.formats.folders import commit, locked
-from rrl.induction.diagrams import Box, dot, svg
-from rrl.language import Program
+from rrl.formats.diagrams import Box, dot, svg
+from rrl.formats.files import PathLike
+from rrl.formats.folders import Files, commit, locked
+from rrl.formats.records import expecting_fields, plain, typed
 from rrl.policy import folder
-from rrl.world import Action, State, World
+from rrl.world import Action, Program, State, World
+
+_KINDS: dict[str, type["Policy"]] = {}
 
 
 class Policy(ABC):
-    """A subclass gives its clauses, its picture (`__str__`) and its data, and does not change.
+    """A subclass gives its clauses and its picture (`__str__`), and does not change.
 
     Where a method takes `facts`, they are a `State`, or text such as `"on(a,floor), clear(a)"`.
     """
 
     kind: ClassVar[str]
-    """Its name in `policy.json`, and in `rrl.policy.loading`."""
+    """Its name in `policy.json`."""
+    stored: ClassVar[dict[str, Any]] = {}
+    """The type of each attribute that is saved, and that its constructor takes after the world."""
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            _KINDS[cls.kind] = cls
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -30,7 +40,7 @@ class Policy(ABC):
 
     @abstractmethod
     def clauses(self) -> str:
-        """Return the policy as Prolog, as `prolog/choice.pl` describes it."""
+        """Return the policy as Prolog, as `prolog/runtime/choice.pl` describes it."""
 
     @property
     @abstractmethod
@@ -38,50 +48,76 @@ class Policy(ABC):
         """The number of rules, leaves or table entries that choose its actions."""
 
     @property
-    @abstractmethod
     def is_blank(self) -> bool:
         """Whether nothing has been learned."""
-
-    @abstractmethod
-    def to_data(self) -> dict[str, Any]:
-        """Return what `from_data` needs, fit for JSON."""
-
-    @classmethod
-    @abstractmethod
-    def from_data(cls, world: World, data: dict[str, Any]) -> Self: ...
+        return not self.size
 
     @cached_property
     def program(self) -> Program:
         return Program(self.world.domain.module, self.clauses())
 
+    def with_parameters(self, **parameters: Any) -> Self:
+        """Return the same policy for another size, where `legal/1` or the background reads one."""
+        policy = copy.copy(self)
+        policy.world = self.world.with_parameters(**parameters)
+        return policy
+
     def act(self, state: State) -> Action:
         return self.program.choice(state)
 
-    def best_action(self, facts: State | str) -> Action:
-        """Return the policy's choice. A tie goes to the first action in the standard order."""
+    def best_action(
+        self, facts: State | str, visited: Sequence[State | str] | None = None
+    ) -> Action:
+        """Return the policy's choice. A tie goes to the first action in the standard order.
+
+        Given `visited` states, it passes over the actions that lead back here or to one of them.
+        """
         state = self._state(facts)
+        action = self.program.answer(
+            state, None if visited is None else list(map(self._state, visited))
+        )
         if state.terminal:
             raise RRLError(f"there is no action to take: the episode has ended in {state.facts}")
-        return self.act(state)
+        if action is None:
+            raise RRLError(f"every action leads to a visited state from {state.facts}")
+        return action
 
     def values(self, facts: State | str) -> dict[Action, float]:
         """Return the Q-value of each legal action."""
         state = self._state(facts)
+        if isinstance(facts, str):
+            self.program.answer(state)  # which refuses the facts of another size
         return dict(zip(state.actions, self.program.values(state, state.actions), strict=True))
 
     def why(self, facts: State | str, action: Action | None = None) -> list[str]:
         """Return the tests on the way to an action, by default the chosen one, with bindings."""
         state = self._state(facts)
-        action = self.world.domain.read_action(action) if action else self.best_action(state)
+        best = self.best_action(state)
+        action = self.world.domain.read_action(action) if action else best
         state.must_allow(action)
         return self.program.reasons(state, action)
 
-    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a run folder, whose `policy.pl` needs only SWI-Prolog."""
         with locked(out := Path(path)):
             folder.claim(out, overwrite=overwrite)
-            files = folder.world_files(self.world) | folder.policy_files(self)
+            files = folder.world_files(self.world) | self.files()
             commit(out, files | {folder.CHECKPOINT: None, folder.CURVE: None})
+
+    def files(self) -> Files:
+        return folder.policy_files(
+            self.world, str(self), self.clauses(), self.to_data(), self.record
+        )
+
+    def to_data(self) -> dict[str, Any]:
+        return {"kind": self.kind} | {name: plain(getattr(self, name)) for name in self.stored}
+
+    @classmethod
+    def from_data(cls, world: World, data: dict[str, Any], **more: Any) -> Self:
+        """Return a policy of this kind. `more` has the arguments that are not `stored`."""
+        return cls(
+            world, **{name: typed(data[name], kind) for name, kind in cls.stored.items()}, **more
+        )
 
     def diagram(self) -> list[Box]:
         """Return the policy as boxes and arrows. One that has none is shown as its text."""
@@ -103,3 +139,25 @@ class Policy(ABC):
         if not isinstance(facts, str):
             raise RRLError(f"facts are text, such as 'on(a,floor), clear(a)', not {facts!r}")
         return self.world.domain.read_state(facts, self.world.parameters)
+
+
+PolicyLike = Policy | PathLike
+
+
+def policy_from_data(world: World, data: dict[str, Any]) -> Policy:
+    return _KINDS[data["kind"]].from_data(world, data)
+
+
+def load_policy(path: PolicyLike) -> Policy:
+    """Load the policy in a run folder, on the folder's own copy of the world.
+
+    A run folder is a program, as a Python script is: load only those that you trust.
+    """
+    if isinstance(path, Policy):
+        return path
+    world, data, record = folder.read_run(Path(path))
+    with expecting_fields(Path(path, folder.DATA)):
+        policy = policy_from_data(world, data)
+        policy.clauses()  # so that damage shows now
+    policy.record = record
+    return policy

@@ -1,17 +1,19 @@
 """Scoring a policy, with no exploration and no learning."""
 
+import os
 import statistics
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
 from rrl.errors import RRLError
 from rrl.intervals import score_interval
-from rrl.policy.episodes import transitions
+from rrl.policy.base import Policy, PolicyLike, load_policy
+from rrl.progress import OnProgress, Progress, quietly
+from rrl.search.simulator import Game, Trial, play_game
 from rrl.seeds import derived_seed
-from rrl.world import Action, State, World
-
-MAX_STEPS = 1000
+from rrl.world import Action, State, World, transitions
+from rrl.world.episodes import step_limits
+from rrl.world.loading import Parameters, WorldLike, open_world
 
 
 class Acts(Protocol):
@@ -50,46 +52,61 @@ class Evaluation:
 
 
 def evaluate(
-    policy: Acts,
-    world: World | None = None,
+    policy: Acts | PolicyLike,
+    world: WorldLike | None = None,
     *,
+    parameters: Parameters = None,
     episodes: int = 100,
     max_steps: int | None = None,
+    skip_visited: bool = False,
     seed: int = 0,
-    on_episode: Callable[[], object] = lambda: None,
+    on_progress: OnProgress = quietly,
 ) -> Evaluation:
-    """Play `policy` in `world`, which defaults to the one it was trained in.
+    """Play a policy, or that of a run folder, in `world`: by default the one it was trained in.
 
-    Each episode's start depends on `seed` alone, and is drawn apart from those of training.
+    Args:
+        max_steps: by default a limit that grows with the case, and stops a loop sooner.
+        skip_visited: pass over an action that leads to a state seen before, as `solve` does.
+        seed: each episode's start depends on it alone, and is drawn apart from those of training.
     """
-    if not hasattr(policy, "act") or isinstance(world, str):
-        raise RRLError("evaluate takes a policy (run.policy, or load_policy) and a loaded world")
-    world = world or policy.world  # type: ignore[attr-defined]
-    domain = world.domain
-    if max_steps is None:
-        max_steps = max(MAX_STEPS, world.defaults.get("max_steps", 0))
-    if episodes < 1 or max_steps < 1:
+    policy, world = player_and_world(policy, world, parameters)
+    if episodes < 1 or (max_steps is not None and max_steps < 1):
         raise RRLError("an evaluation needs at least one episode, of at least one step")
-    returns, lengths, solved, optimal, stopped = [], [], 0, 0, 0
+    games, optimal, domain = [], 0, world.domain
     for episode in range(episodes):
-        start = end = world.start(derived_seed(seed, "evaluation", episode))
-        total, steps = 0.0, 0
-        for transition in transitions(world, policy.act, start, max_steps):
-            total, steps, end = total + transition.reward, steps + 1, transition.after
-        returns.append(total)
-        lengths.append(steps)
-        stopped += not end.terminal
-        solved += end.solved
-        if end.solved and "optimal_steps" in domain.defines:
-            optimal += steps <= domain.optimal_steps(start)
-        on_episode()
+        start = world.start(luck := derived_seed(seed, "evaluation", episode))
+        if skip_visited:
+            trial = Trial(start, luck + 1, max_steps or step_limits(world, start)[1])
+            games.append(game := _skipping(policy, world, trial))
+        else:
+            games.append(game := Game.of(start, transitions(world, policy.act, start, max_steps)))
+        if game.solved and "optimal_steps" in domain.defines:
+            optimal += game.steps <= domain.optimal_steps(start)
+        on_progress(Progress(len(games) / episodes))
     world.close()
+    returns = [game.total for game in games]
     return Evaluation(
         episodes=episodes,
         mean_return=statistics.fmean(returns),
         return_interval=score_interval(returns),
-        mean_steps=statistics.fmean(lengths),
-        stopped=stopped,
-        solved=solved / episodes if domain.defines & {"solved", "terminal"} else None,
+        mean_steps=statistics.fmean(game.steps for game in games),
+        stopped=sum(not (game.solved or game.lost) for game in games),
+        solved=statistics.fmean(game.solved for game in games) if domain.has_ending else None,
         optimal=optimal / episodes if "optimal_steps" in domain.defines else None,
     )
+
+
+def player_and_world(
+    policy: Acts | PolicyLike, world: WorldLike | None, parameters: Parameters
+) -> tuple[Acts, World]:
+    """Load whichever is given by name."""
+    player = load_policy(policy) if isinstance(policy, str | os.PathLike) else policy
+    if not hasattr(player, "act") or not (world or isinstance(player, Policy)):
+        raise RRLError("give a policy (run.policy, or a run folder), and then perhaps a world")
+    return player, open_world(world or load_policy(player).world, parameters)[0]  # type: ignore[arg-type]
+
+
+def _skipping(policy: Acts, world: World, trial: Trial) -> Game:
+    if not (isinstance(policy, Policy) and world.capabilities.restartable):
+        raise RRLError("to skip visited states, both the policy and the world must be in Prolog")
+    return play_game(world, policy.clauses(), trial, skip_visited=True)

@@ -1,47 +1,21 @@
-"""Writing a run folder, which stands alone: it carries its own world and Prolog runtime."""
+"""A run folder, which stands alone: it carries its own world and Prolog runtime."""
 
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from rrl import engine
-from rrl.engine.terms import show
 from rrl.errors import RRLError
 from rrl.formats.files import OVERWRITE, read_text
-from rrl.formats.folders import Files
-from rrl.formats.records import record_text
-from rrl.world import World
-
-if TYPE_CHECKING:
-    from rrl.policy.base import Policy
+from rrl.formats.folders import Files, finish_commit
+from rrl.formats.records import expecting_fields, read_record, record_text
+from rrl.formats.templates import filled
+from rrl.formats.upgrades import upgraded_policy
+from rrl.logic.terms import show
+from rrl.world import Domain, PrologWorld, World
 
 CHECKPOINT, CURVE, RECORD, DATA = "checkpoint.zip", "curve.csv", "run.json", "policy.json"
 PROGRAM, WORLD, RUNTIME = "policy.pl", "world", "runtime"
-
-_PROGRAM = """\
-:- encoding(utf8).
-:- module(policy, [best_action/2, value/3, why/3]).
-
-% A policy learned by rrl. It needs only SWI-Prolog, and the folders beside this file.
-%
-{picture}
-
-:- prolog_load_context(directory, Here),
-   atom_concat(Here, '/runtime', Runtime),
-   assertz(user:file_search_path(rrl, Runtime)).
-:- use_module(rrl(standalone), [use_world/2, use_parameters/1]).
-:- use_world({world}, {parameters}).
-
-%!  best_action(+Facts, -Action) is semidet.
-%!  value(+Facts, ?Action, -Value) is nondet.
-%!  why(+Facts, ?Action, -Reasons) is nondet.
-%   Facts is a list of ground facts. See runtime/standalone.pl.
-
-best_action(Facts, Action) :- rrl_standalone:best_action(policy, Facts, Action).
-value(Facts, Action, Value) :- rrl_standalone:value(policy, Facts, Action, Value).
-why(Facts, Action, Reasons) :- rrl_standalone:why(policy, Facts, Action, Reasons).
-
-{clauses}"""
 
 
 def holds_run(folder: Path) -> bool:
@@ -62,17 +36,34 @@ def world_files(world: World) -> Files:
     return files | {f"{RUNTIME}/{path.name}": read_text(path) for path in runtime}
 
 
-def policy_files(policy: "Policy") -> Files:
-    world, domain = policy.world, policy.world.domain
+def policy_files(
+    world: World, picture: str, clauses: str, data: dict[str, Any], record: dict[str, Any]
+) -> Files:
+    domain = world.domain
     main = f"{WORLD}/{next(iter(domain.sources))}"
+    program = filled(
+        "policy",
+        picture=textwrap.indent(picture, "%   ", lambda _: True),
+        world=show(main),
+        parameters=domain.parameters_text(world.parameters, drawn=True),
+        clauses=clauses,
+    )
     place = {"world": main, "parameters": domain.changed(world.parameters)}
     return {
-        PROGRAM: _PROGRAM.format(
-            picture=textwrap.indent(str(policy), "%   ", lambda _: True),
-            world=show(main),
-            parameters=domain.parameters_text(world.parameters, drawn=True),
-            clauses=policy.clauses(),
-        ),
-        DATA: record_text({"kind": policy.kind} | policy.to_data(), indent=None),
-        RECORD: record_text(policy.record | place),
+        PROGRAM: program,
+        DATA: record_text(data, indent=None),
+        RECORD: record_text(record | place),
     }
+
+
+def read_run(folder: Path) -> tuple[World, dict[str, Any], dict[str, Any]]:
+    """Return a folder's own copy of the world, its policy as data, and its record."""
+    finish_commit(folder)
+    if not (folder / RECORD).is_file():
+        raise RRLError(f"{folder} is not a run folder: it has no {RECORD}")
+    record = read_record(folder / RECORD)
+    with expecting_fields(folder / RECORD):
+        world = PrologWorld(Domain(folder / record["world"]), record["parameters"])
+    data = read_record(folder / DATA)
+    with expecting_fields(folder / DATA):
+        return world, upgraded_policy(data), record

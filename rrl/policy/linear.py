@@ -1,122 +1,78 @@
 """Policies whose leaves hold linear scores."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar
 
-from rrl.engine.terms import show
-from rrl.induction.diagrams import Box
-from rrl.induction.tree import Leaf, Node, Split, Tree
-from rrl.language import Literal, Root, Test
-from rrl.language.gauges import Gauge, gauging
+from rrl.features.numeric import ScoreFeatures
+from rrl.formats.diagrams import Box
+from rrl.formats.templates import filled
+from rrl.induction.tree import VALUE, Tree, unified
+from rrl.logic.literals import Atom, Test
+from rrl.logic.numeric import NumericFeature, first_values
+from rrl.logic.scopes import Root
+from rrl.logic.terms import Compound, Term, Variable
 from rrl.policy.base import Policy
 from rrl.world import World
-
-_LEAF, _GOALS = re.compile(r".*?\["), re.compile(r" *(->|;)? *")
-_FORESIGHT = """\
-:- use_module(rrl(foresight), [use_foresight/1, next_score/2]).
-:- use_foresight({breadth}).
-
-q_value(Action, Value) :-
-    tree_value(Action, Now),
-    (   foreseeable
-    ->  next_score(Action, Next),
-        Value is Now + Next
-    ;   Value = Now
-    ).
-
-{tree}"""
 
 
 class LinearPolicy(Policy):
     """Takes the action with the highest score. Only differences within a state mean anything.
 
-    A leaf of `tree` holds a constant, and then a weight for each of the `gauges` of its root.
+    A leaf of `tree` holds a constant, and then a weight for each of the `features` of its root.
     Where the world's `foreseeable/0` holds, the `foresight` best actions also get the best score
     in the state that they lead to.
     """
 
     kind = "linear"
+    stored: ClassVar[dict[str, Any]] = {"tree": Tree, "features": ScoreFeatures, "foresight": int}
 
     def __init__(
-        self, world: World, tree: Tree, gauges: Sequence[Sequence[Gauge]], foresight: int = 0
+        self, world: World, tree: Tree, features: ScoreFeatures, foresight: int = 0
     ) -> None:
         super().__init__(world)
-        self.tree, self.gauges, self.foresight = tree, gauges, foresight
-        parts = zip(tree.roots, tree.nodes, gauges, strict=True)
-        self._scores = replace(tree, nodes=tuple(_scored(*part) for part in parts))
+        self.tree, self.features, self.foresight = tree, features, foresight
 
     def __str__(self) -> str:
-        text = self._scores.picture(str)
-        lines = (_stacked(line, _LEAF) for line in text.split("\n"))
         note = f"\n\nWhere foreseeable, it looks a step beyond its {self.foresight} best actions."
-        return "\n".join(lines) + (note if self.foresight else "")
+        return self.tree.picture(self._text) + (note if self.foresight else "")
 
     def diagram(self) -> list[Box]:
-        return self._scores.diagram(lambda score: str(score).replace("\t", " "))
+        return self.tree.diagram(self._text)
 
     @property
     def size(self) -> int:
-        return sum(1 for _ in self.tree.leaves())
+        return len(self.tree.leaves())
 
     @property
     def is_blank(self) -> bool:
-        return not any(any(leaf.value) for leaf in self.tree.leaves())
+        return not any(map(any, self.tree.leaves()))
 
     def clauses(self) -> str:
-        tree = self._scores.clauses("tree_value" if self.foresight else "q_value", Score.goals)
-        tree = "\n".join(_stacked(line, _GOALS) for line in tree.split("\n"))
-        return _FORESIGHT.format(breadth=self.foresight, tree=tree) if self.foresight else tree
+        if not self.foresight:
+            return self.tree.clauses("q_value", self._goals)
+        tree = self.tree.clauses("tree_value", self._goals)
+        return filled("world_lookahead", breadth=self.foresight, tree=tree)
 
     def with_foresight(self, breadth: int) -> "LinearPolicy":
         """Return the same scores, looking beyond this many actions; 0 for no lookahead."""
-        return LinearPolicy(self.world, self.tree, self.gauges, breadth)
+        return LinearPolicy(self.world, self.tree, self.features, breadth)
 
-    def to_data(self) -> dict[str, Any]:
-        return {"tree": self.tree.to_data(), "gauges": self.gauges, "foresight": self.foresight}
+    def _terms(self, weights: tuple[float, ...], root: Root) -> dict[NumericFeature, float]:
+        pairs = zip(self.features[self.tree.roots.index(root)], weights[1:], strict=True)
+        return {feature: weight for feature, weight in pairs if weight}
 
-    @classmethod
-    def from_data(cls, world: World, data: dict[str, Any]) -> Self:
-        gauges = [list(map(Gauge.from_data, each)) for each in data["gauges"]]
-        return cls(world, Tree.from_data(data["tree"]), gauges, int(data["foresight"]))
+    def _text(self, weights: tuple[float, ...], root: Root) -> str:
+        if not (terms := self._terms(weights, root)):
+            return f"[{weights[0]:.4g}]"
+        parts = [f"{weights[0]:+.4g}"] if weights[0] else []
+        parts += [f"{weight:+.4g} * {each.name(len(root.types))}" for each, weight in terms.items()]
+        return "[" + "\n".join(parts) + "]"
 
-
-class Score(NamedTuple):
-    """A leaf, without its weights of zero. `fixed` counts the root's variables."""
-
-    constant: float
-    terms: list[tuple[float, Gauge]]
-    fixed: int
-
-    def __str__(self) -> str:
-        """A tab stands between its terms."""
-        if not self.terms:
-            return f"[{self.constant:.4g}]"
-        parts = [f"{self.constant:+.4g}"] if self.constant else []
-        parts += [f"{weight:+.4g} * {each.name(self.fixed)}" for weight, each in self.terms]
-        return "[" + "\t".join(parts) + "]"
-
-    def goals(self) -> Test:
-        goals, results = gauging([gauge for _, gauge in self.terms], self.fixed)
-        parts = [show(self.constant)] if self.constant or not self.terms else []
-        parts += [f"{show(weight)} * {{}}" for weight, _ in self.terms]
-        total = " + ".join(parts).replace("+ -", "- ")
-        goals += (Literal(f"{{}} {'is' if self.terms else '='} {total}", (-1, *results)),)
-        return (goals[0], *(Literal(f"\t{template}", args) for template, args in goals[1:]))
-
-
-def _scored(root: Root, node: Node, gauges: Sequence[Gauge]) -> Node:
-    if isinstance(node, Split):
-        return Split(node.test, _scored(root, node.yes, gauges), _scored(root, node.no, gauges))
-    constant, *weights = map(float, node.value)
-    terms = [term for term in zip(weights, gauges, strict=True) if term[0]]
-    return Leaf(Score(constant, terms, len(root.types)))
-
-
-def _stacked(line: str, margin: re.Pattern[str]) -> str:
-    """Start a line at each tab, under the first part, and keep the tree's bars."""
-    if "\t" not in line or not (found := margin.match(line)):
-        return line
-    indent = re.sub(r"[^|]", " ", found[0].replace("+--yes:", "|      "))
-    return re.sub(" ?\t", "\n" + indent, line)
+    def _goals(self, weights: tuple[float, ...], root: Root) -> Test:
+        if not (terms := self._terms(weights, root)):
+            return unified(weights[0])
+        goals, results = first_values(terms, len(root.types))
+        total: Term = weights[0]
+        for weight, result in zip(terms.values(), results, strict=True):
+            product = Compound("*", (abs(weight) if total else weight, Variable(result)))
+            total = Compound("+" if weight > 0 else "-", (total, product)) if total else product
+        return (*goals, Atom("is", (VALUE, total)))

@@ -1,13 +1,14 @@
 """A policy that looks ahead in a learned model (section 3.2 of the poster)."""
 
-import os
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
-from rrl.engine.terms import show
 from rrl.errors import RRLError
+from rrl.formats.files import PathLike
+from rrl.formats.templates import filled
 from rrl.induction.tree import Tree
-from rrl.policy.loading import load_policy
+from rrl.logic.terms import show
+from rrl.policy.base import load_policy
 from rrl.policy.model import Model
 from rrl.policy.trees import TreePolicy
 from rrl.settings import Settings, setting
@@ -32,6 +33,7 @@ class LookaheadPolicy(TreePolicy):
     """Takes the action with the best `trust * lookahead + (1 - trust) * Q`."""
 
     kind = "lookahead"
+    stored: ClassVar[dict[str, Any]] = {"q_tree": Tree, "discount": float}
 
     def __init__(
         self, world: World, q_tree: Tree, model: Model, settings: LookaheadSettings, discount: float
@@ -52,12 +54,15 @@ class LookaheadPolicy(TreePolicy):
             return f"{self.q_tree.clauses()}\n{self.model.clauses}"
         options = self._settings() | {"discount": self.discount}
         del options["min_accuracy"], options["max_trust"]
-        return _CLAUSES.format(
-            options=", ".join(f"{name}({show(value)})" for name, value in options.items()),
-            trust=self.trust,
-            rest=round(1 - self.trust, 2),
-            tree=self.q_tree.clauses("tree_value"),
-            model=self.model.clauses,
+        return (
+            filled(
+                "model_lookahead",
+                options=", ".join(f"{name}({show(value)})" for name, value in options.items()),
+                trust=self.trust,
+                rest=round(1 - self.trust, 2),
+                tree=self.q_tree.clauses("tree_value"),
+            )
+            + f"\n{self.model.clauses}"
         )
 
     def _settings(self) -> dict[str, Any]:
@@ -69,18 +74,18 @@ class LookaheadPolicy(TreePolicy):
         return LookaheadPolicy(self.world, self.q_tree, self.model, changed, self.discount)
 
     def to_data(self) -> dict[str, Any]:
-        more = {"settings": self._settings(), "discount": self.discount}
-        return super().to_data() | {"model": self.model.to_data()} | more
+        return super().to_data() | {"model": self.model.to_data(), "settings": self._settings()}
 
     @classmethod
-    def from_data(cls, world: World, data: dict[str, Any]) -> Self:
-        q_tree, model = Tree.from_data(data["q_tree"]), Model.from_data(world, data["model"])
-        return cls(
-            world, q_tree, model, LookaheadSettings(**data["settings"]), float(data["discount"])
+    def from_data(cls, world: World, data: dict[str, Any], **more: Any) -> Self:
+        model, settings = (
+            Model.from_data(world, data["model"]),
+            LookaheadSettings(**data["settings"]),
         )
+        return super().from_data(world, data, model=model, settings=settings)
 
 
-def load_model(path: str | os.PathLike[str]) -> Model:
+def load_model(path: PathLike) -> Model:
     """Return the model that a run of the `model` learner saved."""
     policy = load_policy(path)
     if not isinstance(policy, LookaheadPolicy):
@@ -97,16 +102,3 @@ def trust(model: Model, settings: LookaheadSettings) -> float:
     accuracy = model.accuracy.recent
     usable = settings.depth and accuracy >= settings.min_accuracy
     return round(min(accuracy**settings.depth, settings.max_trust), 2) if usable else 0.0
-
-
-_CLAUSES = """\
-:- use_module(rrl(lookahead), [use_lookahead/1, foresee/3]).
-:- use_lookahead([{options}]).
-
-q_value(Action, Value) :-
-    foresee(Action, _Outcomes, Ahead),
-    tree_value(Action, Now),
-    Value is {trust} * Ahead + {rest} * Now.
-
-{tree}
-{model}"""

@@ -2,22 +2,23 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from rrl.errors import RRLError
+from rrl.features import Language
+from rrl.formats.diagrams import Box
+from rrl.formats.files import PathLike
 from rrl.induction.criteria import majority
-from rrl.induction.diagrams import Box
 from rrl.induction.tilde import Tilde, TildeSettings
 from rrl.induction.tree import Tree, unified
-from rrl.language import Language
-from rrl.policy.base import Policy
-from rrl.policy.episodes import play
-from rrl.policy.loading import policy_from_data
+from rrl.policy.base import Policy, PolicyLike, load_policy, policy_from_data
 from rrl.policy.rules import RulePolicy
 from rrl.policy.trees import TreePolicy
 from rrl.seeds import derived_seed
 from rrl.settings import setting
 from rrl.world import Action, State, World
+from rrl.world.episodes import play
+from rrl.world.loading import Parameters, WorldLike, open_world
 
 OPTIMAL, NONOPTIMAL = "optimal", "nonoptimal"
 
@@ -34,9 +35,10 @@ class PTreePolicy(Policy):
     """Takes the action whose leaf has the largest share of optimal examples."""
 
     kind = "p_tree"
+    stored: ClassVar[dict[str, Any]] = {"p_tree": Tree}
 
-    def __init__(self, q: Policy, p_tree: Tree) -> None:
-        super().__init__(q.world)
+    def __init__(self, world: World, q: Policy, p_tree: Tree) -> None:
+        super().__init__(world)
         self.q = q
         """The policy that acts by the Q-values from which the P-tree was drawn."""
         self.p_tree = p_tree
@@ -49,38 +51,42 @@ class PTreePolicy(Policy):
 
     @property
     def size(self) -> int:
-        return sum(1 for _ in self.p_tree.leaves())
+        return len(self.p_tree.leaves())
 
     @property
     def is_blank(self) -> bool:
         return self.q.is_blank
 
     def clauses(self) -> str:
-        p_value = self.p_tree.clauses("p_value", lambda counts: unified(_chance(counts)))
+        p_value = self.p_tree.clauses("p_value", lambda counts, _: unified(_chance(counts)))
         return f"{p_value}\n{self.q.clauses()}"
 
     def to_data(self) -> dict[str, Any]:
-        return {"p_tree": self.p_tree.to_data(), "q": {"kind": self.q.kind} | self.q.to_data()}
+        return super().to_data() | {"q": self.q.to_data()}
 
     @classmethod
-    def from_data(cls, world: World, data: dict[str, Any]) -> Self:
-        return cls(policy_from_data(world, data["q"]), Tree.from_data(data["p_tree"]))
+    def from_data(cls, world: World, data: dict[str, Any], **more: Any) -> Self:
+        return super().from_data(world, data, q=policy_from_data(world, data["q"]))
 
 
-def q_policy(policy: Policy) -> Policy:
+def q_policy(policy: PolicyLike) -> Policy:
     """Return the policy that acts by this one's Q-values: the Q-tree behind a P-tree or rules."""
+    policy = load_policy(policy)
     if isinstance(policy, PTreePolicy):
         return policy.q
     return TreePolicy(policy.world, policy.q_tree) if isinstance(policy, RulePolicy) else policy
 
 
 def draw_p_tree(
-    policy: Policy,
-    world: World | None = None,
+    policy: PolicyLike,
+    world: WorldLike | None = None,
     *,
+    parameters: Parameters = None,
     episodes: int = 100,
     max_steps: int = 30,
     seed: int = 0,
+    out: PathLike | None = None,
+    overwrite: bool = False,
     **settings: Any,
 ) -> PTreePolicy:
     """Learn a P-tree from any policy's Q-values, on the states of episodes that those play.
@@ -88,7 +94,8 @@ def draw_p_tree(
     `world` defaults to the one it was trained in, where its Q-values can be trusted.
     `settings` are those of `PTreeSettings`.
     """
-    chosen, q, world = PTreeSettings.of(settings), q_policy(policy), world or policy.world
+    chosen, policy = PTreeSettings.of(settings), load_policy(policy)
+    q, (world, _) = q_policy(policy), open_world(world or policy.world, parameters)
     if episodes < 1 or max_steps < 1:
         raise RRLError("a P-tree needs at least one episode, of at least one step")
     seeds = (derived_seed(seed, "p-tree", episode) for episode in range(episodes))
@@ -97,9 +104,11 @@ def draw_p_tree(
     examples = optimality(states, q.values, chosen.tolerance)
     if all(label == OPTIMAL for _, _, label in examples):
         raise RRLError("these Q-values prefer no action to another, so there is no P-tree to draw")
-    drawn = PTreePolicy(q, Tilde(Language.of(q.world), chosen).classify(examples))
+    drawn = PTreePolicy(q.world, q, Tilde(Language.of(q.world), chosen).classify(examples))
     how = {"episodes": episodes, "steps": len(steps), "seed": seed, "settings": vars(chosen)}
     drawn.record = policy.record | {"p_tree": how}
+    if out:
+        drawn.save(out, overwrite=overwrite)
     return drawn
 
 
@@ -121,7 +130,7 @@ def _chance(counts: dict[str, int]) -> float:
     return round((counts.get(OPTIMAL, 0) + 1) / (sum(counts.values()) + 2), 6)
 
 
-def _verdict(counts: dict[str, int]) -> str:
+def _verdict(counts: dict[str, int], _: object) -> str:
     if not counts:
         return "no examples"
     return f"{majority(counts)} [{max(counts.values())}/{sum(counts.values())}]"

@@ -1,44 +1,19 @@
 """A policy that looks its Q-values up, and so knows only the states that it has seen."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar
 
-from rrl.engine.terms import show
+from rrl.formats.templates import filled
+from rrl.logic.terms import show
 from rrl.policy.base import Policy
 from rrl.world import Action, World
-
-_LOOK_UP = """\
-q_value(Action, Value) :-
-    (   in_q_table(Action, Known)
-    ->  Value = Known
-    ;   Value = 0.0
-    ).
-
-in_q_table(Action, Value) :-
-    findall(Fact, true_fluent(Fact), Found),
-    sort(Found, Facts),
-    term_hash(Facts, Hash),
-    q_index(Hash, Facts, Values),
-    memberchk(q(Action, Value), Values).
-
-true_fluent(Fact) :-
-    fluent(Declaration),
-    functor(Declaration, Name, Arity),
-    functor(Fact, Name, Arity),
-    call(Fact).
-
-:- dynamic q_table/2, q_index/3.
-
-{rows}
-:- forall(( q_table(Facts, Values), term_hash(Facts, Hash) ),
-          assertz(q_index(Hash, Facts, Values))).
-"""
 
 
 class TablePolicy(Policy):
     """Takes the action with the highest value in a table. What is not there is worth 0."""
 
     kind = "table"
+    stored: ClassVar[dict[str, Any]] = {"table": dict[str, dict[Action, float]]}
 
     def __init__(self, world: World, table: Mapping[str, Mapping[Action, float]]) -> None:
         """`table` is keyed by the `facts` of a state."""
@@ -64,11 +39,4 @@ class TablePolicy(Policy):
             return ", ".join(f"q({action},{show(value)})" for action, value in row.items())
 
         rows = (f"q_table({facts}, [{values(row)}]).\n" for facts, row in self.table.items())
-        return _LOOK_UP.format(rows="".join(rows))
-
-    def to_data(self) -> dict[str, Any]:
-        return {"table": self.table}
-
-    @classmethod
-    def from_data(cls, world: World, data: dict[str, Any]) -> Self:
-        return cls(world, data["table"])
+        return filled("table", rows="".join(rows))

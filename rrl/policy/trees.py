@@ -1,8 +1,8 @@
 """Policies that are trees."""
 
-from typing import Any, Self
+from typing import Any, ClassVar
 
-from rrl.induction.diagrams import Box
+from rrl.formats.diagrams import Box
 from rrl.induction.tree import Tree
 from rrl.policy.base import Policy
 from rrl.world import World
@@ -12,6 +12,7 @@ class TreePolicy(Policy):
     """Takes the action with the highest value in a Q-tree."""
 
     kind = "tree"
+    stored: ClassVar[dict[str, Any]] = {"q_tree": Tree}
 
     def __init__(self, world: World, q_tree: Tree) -> None:
         super().__init__(world)
@@ -25,18 +26,11 @@ class TreePolicy(Policy):
 
     @property
     def size(self) -> int:
-        return sum(1 for _ in self.q_tree.leaves())
+        return len(self.q_tree.leaves())
 
     @property
     def is_blank(self) -> bool:
-        return not any(leaf.value for leaf in self.q_tree.leaves())
+        return not any(self.q_tree.leaves())
 
     def clauses(self) -> str:
         return self.q_tree.clauses()
-
-    def to_data(self) -> dict[str, Any]:
-        return {"q_tree": self.q_tree.to_data()}
-
-    @classmethod
-    def from_data(cls, world: World, data: dict[str, Any]) -> Self:
-        return cls(world, Tree.from_data(data["q_tree"]))

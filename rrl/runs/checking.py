@@ -1,27 +1,26 @@
 """`rrl check`: read a world, play it at random, and say what is wrong."""
 
-import itertools
-import os
 import random
 import textwrap
 import warnings
 import weakref
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from rrl import engine
-from rrl.engine.terms import parse
 from rrl.errors import RRLError
-from rrl.language import Case, Language, Scope
-from rrl.language.bias import NUMBER
-from rrl.language.literals import letter
-from rrl.policy import Episode, play
-from rrl.runs.plan import Plan
+from rrl.features import Case, Language
+from rrl.features.bias import NUMBER
+from rrl.formats.files import PathLike, Paths
+from rrl.logic.literals import letter
+from rrl.logic.scopes import Scope
+from rrl.logic.terms import parse
+from rrl.runs.config import Config
 from rrl.runs.proofreading import proofread
 from rrl.seeds import derived_seed
-from rrl.world import Domain, State, World, load_world
+from rrl.world import Domain, Episode, State, World, play
+from rrl.world.loading import Parameters, WorldLike, open_world
 
 SAMPLED_STATES = 40
 _passed: weakref.WeakSet[Domain] = weakref.WeakSet()
@@ -63,9 +62,11 @@ class Report:
 
 
 def check(
-    world: World | str | os.PathLike[str],
-    parameters: Mapping[str, Any] | None = None,
+    world: WorldLike,
+    parameters: Parameters = None,
     *,
+    problems: Paths = (),
+    background: PathLike | None = None,
     steps: int = 2000,
     seed: int = 0,
 ) -> Report:
@@ -79,13 +80,12 @@ def check(
     try:
         with warnings.catch_warnings(record=True) as heard:
             warnings.simplefilter("always")
-            loaded = load_world(world) if isinstance(world, str | os.PathLike) else world
+            loaded, _ = open_world(world, parameters, problems, background)
         report.warnings += [str(warning.message) for warning in heard]
-        loaded = loaded.with_parameters(**parameters or {})
         for kind, message in proofread(loaded):
             lists = {"warning": report.warnings, "chance": suspects}
             lists.get(kind, report.errors).append(message)
-        Plan.of(loaded)  # refuses a mistake in default/2
+        Config.of(loaded)  # refuses a mistake in default/2
         if report.ok:
             _play(loaded, steps, seed, report)
     except RRLError as error:
@@ -203,12 +203,7 @@ def _try_bias(language: Language, states: list[State], report: Report) -> None:
         marked = ["+" * (slot.direction == "old") + slot.type for slot in slots]
         report.bias.append(", ".join(literal.text(marked.__getitem__) for literal in literals))
     for kind, root in enumerate(language.roots):
-        cases = [
-            Case(state, list(itertools.compress(state.actions, (k == kind for k in kinds)))[:10])
-            for state in states
-            for kinds in [language.kinds(state, state.actions)]
-            if kind in kinds
-        ]
+        cases = [Case(state, actions[:10]) for state, actions in language.cases(states, kind)]
         scope = Scope.of(root)
         candidates = language.candidates(scope, cases)
         language.pack(scope, candidates).cover(cases)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rrl import engine
-from rrl.language import Bias
-from rrl.language.bias import NUMBER
+from rrl.features import Bias
+from rrl.features.bias import NUMBER
 from rrl.world import World
 
 

@@ -7,15 +7,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from rrl.agents import LEARNERS, Learner, learner_name
 from rrl.errors import RRLError
+from rrl.features import Bias
 from rrl.formats.checkpoint import as_stored, checkpoint_bytes, read_checkpoint
 from rrl.formats.folders import commit, finish_commit
 from rrl.formats.records import FORMAT, check_format, expecting_fields
-from rrl.language import Bias
-from rrl.policy import Episode, Policy, folder
-from rrl.runs.plan import Plan, fingerprint
-from rrl.runs.training import Point, Training
-from rrl.world import World
+from rrl.formats.upgrades import upgraded_checkpoint
+from rrl.policy import Policy, folder
+from rrl.runs.config import Config, fingerprint
+from rrl.runs.session import Point, Training
+from rrl.world import Episode, World
+from rrl.world.loading import have_same_origin
 
 
 class Store:
@@ -57,7 +60,7 @@ class Store:
             return
         curve = io.StringIO()
         csv.writer(curve, lineterminator="\n").writerows([Point._fields, *training.curve])
-        files = folder.policy_files(policy) | {folder.CURVE: curve.getvalue()}
+        files = policy.files() | {folder.CURVE: curve.getvalue()}
         if checkpoint or self.holds_other_run:
             files[folder.CHECKPOINT] = checkpoint
         commit(self.path, files if self._has_world else folder.world_files(training.world) | files)
@@ -67,19 +70,22 @@ class Store:
         """Rebuild the run. `asked` may change its budget, and must otherwise agree with it."""
         data = self._read(world)
         with expecting_fields(self._checkpoint):
-            saved = data["plan"]
+            saved = data["config"] | {"learner": self._learner(data, asked["learner"])}
             if asked["episodes"] is not None or asked["seconds"] is not None:
                 saved |= {"episodes": asked["episodes"], "seconds": asked["seconds"]}
             given = {name: value for name, value in asked.items() if value not in (None, {})}
-            plan = Plan.of(world, **saved)
-            if given.get("learner", plan.learner) == plan.learner:
+            config = Config.of(world, **saved)
+            if given.get("learner", config.learner) == config.learner:
                 given["settings"] = saved["settings"] | given.get("settings", {})
-            new, old = Plan.of(world, **saved | {"settings": {}} | given).to_data(), plan.to_data()
+            new, old = (
+                Config.of(world, **saved | {"settings": {}} | given).to_data(),
+                config.to_data(),
+            )
             new["parameters"] = world.domain.changed(world.parameters)
             old["parameters"] = data["parameters"]
             for name in old:
                 self._require_same(name, as_stored(new[name]), as_stored(old[name]))
-            training = Training(world, plan)
+            training = Training(world, config)
             training.restore(data)
         if traces and list(traces) != training.traces:
             raise RRLError(f"{self.path} cannot be resumed with other guidance than it began with")
@@ -95,14 +101,17 @@ class Store:
                 f"{self.path} cannot be resumed: its {name} was {then}, and is now {now}"
             )
 
-    def bequeath(self, world: World, asked: dict[str, Any], traces: Sequence[Episode]) -> Training:
+    def warm_start(
+        self, world: World, asked: dict[str, Any], traces: Sequence[Episode]
+    ) -> Training:
         """Start a new run from what this one has learned, by default with the same learner."""
         data = self._read(world)
         with expecting_fields(self._checkpoint):
-            learner = data["plan"]["learner"]
+            learner = self._learner(data, asked["learner"])
             if asked["learner"] not in (None, learner):
                 raise RRLError(f"to start from {self.path}, use its learner, which is {learner}")
-            training = Training(world, Plan.of(world, **asked | {"learner": learner}), traces)
+            asked["learner"] = learner
+            training = Training(world, Config.of(world, **asked), traces)
             defaults = {
                 n: world.domain.parameters[n] for n in world.domain.changed(world.parameters)
             }
@@ -115,14 +124,24 @@ class Store:
             training.start_from(data)
         return training
 
+    def _learner(self, data: dict[str, Any], asked: Learner | None) -> Learner:
+        """A checkpoint is data, so it cannot name a class to import: the caller must give it."""
+        name: str = data["config"]["learner"]
+        if asked and learner_name(asked) == name:
+            return asked
+        if name not in LEARNERS:
+            raise RRLError(f"{self.path} was trained by the class {name}: give it to rrl.train")
+        return name
+
     def _read(self, world: World) -> dict[str, Any]:
         data = read_checkpoint(self._checkpoint)
         check_format(self._checkpoint, data)
         with expecting_fields(self._checkpoint):
-            changed = data["fingerprint"] != fingerprint(world)
-        if changed:
-            raise RRLError(
-                f"the world has changed since {self.path} was trained; "
-                f"to go on, name the copy in {self.path / folder.WORLD}"
-            )
-        return data
+            if data["fingerprint"] != fingerprint(world):
+                copy = folder.read_run(self.path)[0]
+                if data["fingerprint"] != fingerprint(copy) or not have_same_origin(world, copy):
+                    raise RRLError(
+                        f"the world has changed since {self.path} was trained; "
+                        f"to go on, name the copy in {self.path / folder.WORLD}"
+                    )
+            return upgraded_checkpoint(data, lambda: folder.read_run(self.path)[1])

@@ -11,17 +11,19 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from rrl.agents import Agent, Budget
+from rrl.agents import Agent, Budget, Learner
 from rrl.errors import RRLError
-from rrl.formats.files import PathLike
+from rrl.formats.files import PathLike, Paths
 from rrl.formats.folders import locked
-from rrl.policy import Episode, Policy, folder
-from rrl.policy.traces import load_traces
+from rrl.policy import Policy, folder
+from rrl.progress import quietly
 from rrl.runs.checking import quick_check
-from rrl.runs.plan import Plan
+from rrl.runs.config import Config
+from rrl.runs.session import Point, Training, TrainingProgress
 from rrl.runs.store import Store
-from rrl.runs.training import Point, Progress, Training
-from rrl.world import World, load_world
+from rrl.world import Episode, World
+from rrl.world.loading import Parameters, WorldLike, open_world
+from rrl.world.traces import load_traces
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,12 @@ class Run:
 
 
 def train(
-    world: World | PathLike,
-    learner: str | None = None,
+    world: WorldLike,
+    learner: Learner | None = None,
     *,
+    parameters: Parameters = None,
+    problems: Paths = (),
+    background: PathLike | None = None,
     episodes: int | None = None,
     seconds: float | None = None,
     seed: int | None = None,
@@ -53,14 +58,17 @@ def train(
     resume: bool = False,
     overwrite: bool = False,
     checkpoint_seconds: float = 3.0,
-    on_progress: Callable[[Progress], object] = lambda progress: None,
+    on_progress: Callable[[TrainingProgress], object] = quietly,
     **settings: Any,
 ) -> Run:
     """Learn a policy. Ctrl-C stops early, and still returns one.
 
     Args:
-        world: a world, or the name or path of one.
-        learner: by default the world's `default(learner, _)`, or else `replay`.
+        world: a world, or the name or path of one, which may be a PDDL domain.
+        learner: a name, or a subclass of `Agent`. By default the world's `default(learner, _)`,
+            or else `auto`.
+        parameters: those of the world to change, as in `{"blocks": range(3, 6)}`.
+        problems, background: for a PDDL domain, as for `load_pddl`. Their plans are guidance.
         episodes, seconds: the budget. Given both, the first to run out ends the run.
         seed: 0 by default. Under an episode budget, the same seed gives the same policy.
         curriculum: as in `{"blocks": [3, 4, 5]}`; the stages share the budget evenly.
@@ -72,30 +80,30 @@ def train(
         on_progress: called after each episode; it may return `False` to stop.
         settings: those of the learner, such as `discount=0.95`.
     """
-    world = load_world(world) if isinstance(world, str | os.PathLike) else world
+    world, plans = open_world(world, parameters, problems, background)
     if resume and (out is None or overwrite):
         raise RRLError("to resume, name the run's folder (--out), and do not overwrite it")
     asked: dict[str, Any] = {"learner": learner, "seed": seed, "curriculum": curriculum}
     asked |= {"episodes": episodes, "seconds": seconds, "settings": settings}
     store = None if out is None else Store(Path(out), checkpoint_seconds)
     quick_check(world)
-    traces = guidance(guide, world)
+    traces = guidance(guide, world) + plans
     with ExitStack() as stack:
         if store and resume and store.has_checkpoint():
             stack.enter_context(locked(store.path))
             training = store.resume(world, asked, traces)
         else:
             if start_from is None:
-                training = Training(world, Plan.of(world, **asked), traces)
+                training = Training(world, Config.of(world, **asked), traces)
             else:
-                training = Store(Path(start_from)).bequeath(world, asked, traces)
+                training = Store(Path(start_from)).warm_start(world, asked, traces)
             if store:
                 stack.enter_context(locked(store.path))
                 if resume and folder.holds_run(store.path):
                     raise RRLError(f"{store.path} has no checkpoint to continue from")
                 store.begin(training, overwrite=overwrite)
 
-        def after_episode(progress: Progress) -> object:
+        def after_episode(progress: TrainingProgress) -> object:
             if store:
                 store.save_if_due(training)
             return on_progress(progress)

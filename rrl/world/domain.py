@@ -1,21 +1,25 @@
 """One world file, loaded into Prolog."""
 
 import os
+import re
+import tempfile
 import warnings
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from rrl import engine
-from rrl.engine.terms import Compound, String, Term, show
 from rrl.errors import RRLError, unknown
 from rrl.formats.assignments import read_assignments
-from rrl.formats.files import read_text, read_verbatim
+from rrl.formats.files import read_text, read_verbatim, write_atomically
 from rrl.formats.nesting import read_prolog, shallow
-from rrl.world.protocol import Action, State
+from rrl.logic.terms import LIST, Compound, String, show
+from rrl.world.state import Action, Capabilities, State
 
 MAX_CHOICES = 100_000
 COPIES = ".copies"
+_COPY = "rrl-world-"
 
 
 class Domain:
@@ -28,7 +32,7 @@ class Domain:
         """Load the file at `path`, or `text` as if it were that file."""
         text = read_prolog(path) if text is None else text
         path = path.absolute()
-        module, notes, files, aliases, parameters, defaults, defined = engine.ask(
+        module, notes, files, aliases, parameters, defaults, defined, capabilities = engine.ask(
             "worlds:load", str(path), text
         )
         for note in notes:
@@ -37,12 +41,18 @@ class Domain:
         self.module: str = module
         self.defines = frozenset[str](defined)
         """Which of the optional predicates it has."""
+        self.capabilities = Capabilities(**dict.fromkeys(capabilities, True))
+        """What its clauses show."""
         self.parameters = {name: _python(value) for name, value, _ in parameters}
         self.parameter_help = {name: _python(help_) for name, _, help_ in parameters}
         self.defaults = {name: _python(value) for name, value in defaults}
         """Settings for learners, from `default/2`."""
         self.sources = _sources(path, text, files, aliases)
         """The text of its files as loaded, the main one first, by relative path."""
+
+    @property
+    def has_ending(self) -> bool:
+        return not self.defines.isdisjoint({"solved", "terminal"})
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         """Return every parameter's value. A list holds the values that episodes draw from."""
@@ -68,7 +78,7 @@ class Domain:
         def term(value: Any) -> Any:
             if not isinstance(value, list):
                 return value
-            return value[-1] if drawn else Compound("one_of", (value,))
+            return value[-1] if drawn else Compound("one_of", (Compound(LIST, tuple(value)),))
 
         changed = self.changed(parameters).items()
         return show([Compound("=", (name, term(value))) for name, value in changed])
@@ -95,10 +105,27 @@ class Domain:
         )
 
 
+@lru_cache(maxsize=8)
+def copied_domain(sources: tuple[tuple[str, str], ...]) -> Domain:
+    """Load a domain from its `sources`, as another process must: the files may have changed."""
+    with (
+        tempfile.TemporaryDirectory(prefix=_COPY) as folder,
+        warnings.catch_warnings(action="ignore"),
+    ):
+        for name, text in sources:
+            write_atomically(Path(folder, name), text)
+        return Domain(Path(folder, sources[0][0]))
+
+
+def without_copy_paths(message: str) -> str:
+    """Name a copied domain's files as its `sources` do."""
+    return re.sub(rf"\S*{_COPY}\w+{re.escape(os.sep)}", "", message)
+
+
 def _sources(
     main: Path, text: str, files: list[list[str]], aliases: list[list[str]]
 ) -> dict[str, str]:
-    """Lay the files out for a copy that stands alone; see `prolog/dependencies.pl`."""
+    """Lay the files out for a copy that stands alone; see `prolog/runtime/dependencies.pl`."""
     main = Path(os.path.normpath(main))
     texts = {main: text}
     for file, use in files:
@@ -116,7 +143,7 @@ def read_reply(reply: list[str]) -> tuple[float, State]:
     return float(reward), State(facts, tuple(actions), solved == "true", parameters)
 
 
-def _python(term: Term) -> Any:
+def _python(term: Any) -> Any:
     if isinstance(term, String):
         return term.text
     if isinstance(term, list):

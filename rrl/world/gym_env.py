@@ -1,6 +1,5 @@
 """A finite world as a Gymnasium environment. Importing this registers the id `rrl/World-v0`."""
 
-import os
 import random
 import string
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,10 +12,10 @@ from gymnasium.envs.registration import WrapperSpec
 from numpy.typing import NDArray
 
 from rrl import engine
-from rrl.engine.terms import Term
 from rrl.errors import RRLError, unknown
-from rrl.world.prolog import load_world
-from rrl.world.protocol import Action, State, World
+from rrl.logic.terms import Value
+from rrl.world import Action, State, World, play
+from rrl.world.loading import WorldLike, open_world
 
 Bits: TypeAlias = NDArray[np.int8]
 
@@ -40,19 +39,18 @@ class WorldEnv(gymnasium.Env[Bits | str, Any]):
 
     def __init__(
         self,
-        world: World | str | os.PathLike[str],
+        world: WorldLike,
         *,
         max_steps: int | None = None,
         illegal_reward: float = 0.0,
-        objects: Mapping[str, Sequence[Term]] | None = None,
+        objects: Mapping[str, Sequence[Value]] | None = None,
         render_mode: str | None = None,
         **parameters: Any,
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise unknown("render_mode", str(render_mode), self.metadata["render_modes"])
-        loaded = load_world(world) if isinstance(world, str | os.PathLike) else world
-        self.world = loaded.with_parameters(**parameters)
-        self.max_steps = max_steps or loaded.defaults.get("max_steps", 100)
+        self.world, _ = open_world(world, parameters)
+        self.max_steps = max_steps or self.world.defaults.get("max_steps", 100)
         self.has_own_limit = max_steps is not None
         self.illegal_reward, self.render_mode = illegal_reward, render_mode
         states = set(_survey(self.world.with_parameters()))
@@ -98,7 +96,7 @@ class WorldEnv(gymnasium.Env[Bits | str, Any]):
             reward, self._state = self.world.step(self.state, term)
         self._steps += 1
         ended = self.state.terminal
-        cut_off = self._steps >= self.max_steps or getattr(self.world, "truncated", False)
+        cut_off = self._steps >= self.max_steps or self.world.truncated
         return self._observation(), reward, ended, cut_off and not ended, self._info()
 
     def action_masks(self) -> Bits:
@@ -140,13 +138,13 @@ def _facts(text: str) -> list[str]:
 
 
 def _instances(
-    world: World, kind: str, states: set[State], objects: Mapping[str, Sequence[Term]]
+    world: World, kind: str, states: set[State], objects: Mapping[str, Sequence[Value]]
 ) -> list[str]:
     """Return every ground `fluent` or `action`, in the standard order of terms."""
     facts = {fact for state in states for fact in _facts(state.facts)}
     actions = {action for state in states for action in state.actions}
     seen = [f"[{','.join(terms)}]" for terms in (facts, actions)]
-    given: list[Term] = [[type_, value] for type_, values in objects.items() for value in values]
+    given: list[Value] = [[type_, value] for type_, values in objects.items() for value in values]
     found = engine.lines("grounding:instances", world.domain.module, kind, *seen, given, MAX_TERMS)
     if not found:
         raise RRLError(f"random play of {world.domain.name} shows no {kind}")
@@ -155,12 +153,9 @@ def _instances(
 
 def _survey(world: World) -> Iterator[State]:
     chance = random.Random(0)
-    for episode in range(_SURVEY_EPISODES):
-        yield (state := world.start(episode))
-        for _ in range(_SURVEY_STEPS):
-            if state.terminal or getattr(world, "truncated", False):
-                break
-            yield (state := world.step(state, chance.choice(state.actions))[1])
+    for seed in range(_SURVEY_EPISODES):
+        start, steps = play(world, lambda state: chance.choice(state.actions), _SURVEY_STEPS, seed)
+        yield from (start, *(step.after for step in steps))
 
 
 def _defer_to_time_limit(env: gymnasium.Env[Any, Any]) -> gymnasium.Env[Any, Any]:

@@ -17,7 +17,7 @@ import numpy as np
 from rrl.errors import RRLError
 from rrl.seeds import derived_seed
 from rrl.world.domain import Domain
-from rrl.world.protocol import Action, State
+from rrl.world.state import Action, Capabilities, State
 
 _REMEMBERED_STATES = 10_000
 
@@ -115,11 +115,10 @@ class GymWorld:
     def __init__(self, adapter: Adapter, domain: Domain, parameters: Mapping[str, Any]) -> None:
         self.adapter, self.domain = adapter, domain
         self.parameters: Mapping[str, Any] = domain.checked(parameters)
-        self.dynamics = partial(GymWorld, adapter)
-        """Makes this world again from its domain and parameters, in another process."""
+        self.maker = partial(GymWorld, adapter)
+        self.capabilities = Capabilities()
         self.steps = 0
         self.truncated = False
-        """Whether the environment has cut the episode off, in a state that still has a future."""
         self._seed = self._episodes = 0
         self._drawn: dict[str, Any] | None = None
         self._state: State | None = None
@@ -148,7 +147,7 @@ class GymWorld:
         return f"<world {self.domain.name} {self.domain.parameters_text(self.parameters)}>"
 
     def with_parameters(self, **parameters: Any) -> "GymWorld":
-        return self.dynamics(self.domain, self.domain.changed(self.parameters) | parameters)
+        return self.maker(self.domain, self.domain.changed(self.parameters) | parameters)
 
     def start(self, seed: int | None = None) -> State:
         if seed is not None:
@@ -173,6 +172,9 @@ class GymWorld:
         if not math.isfinite(reward):
             raise RRLError(f"the reward for {action} in {state.facts} is {reward}")
         return float(reward), self._arrive(observation, terminated, truncated)
+
+    def expert(self, state: State) -> Action:
+        raise RRLError(f"{self.domain.name} is a Gymnasium world, which has no expert")
 
     def _arrive(self, observation: Any, terminated: bool, truncated: bool) -> State:
         state = self._read(self.adapter.text(observation))

@@ -1,37 +1,14 @@
 """Worlds whose dynamics are in Prolog."""
 
-import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from rrl import engine
-from rrl.errors import PrologError, RRLError, unknown
+from rrl.errors import PrologError, RRLError
 from rrl.world.domain import Domain, read_reply
-from rrl.world.protocol import Action, State
+from rrl.world.state import Action, State
 
-_WORLDS = engine.PROLOG_FOLDER / "worlds"
 _generators = engine.NamePool()
-
-
-def built_in_worlds() -> list[str]:
-    return sorted(path.stem for path in _WORLDS.glob("*.pl"))
-
-
-def load_world(world: str | os.PathLike[str], /, **parameters: Any) -> "PrologWorld":
-    """Load a built-in world by name, or a Prolog file by path.
-
-    Each keyword sets a parameter. Given a range or a list, each episode draws one of its values.
-    """
-    path = Path(world)
-    if isinstance(world, str) and world in built_in_worlds():
-        path = _WORLDS / f"{world}.pl"
-    elif not path.suffix and len(path.parts) == 1 and not path.is_file():
-        raise unknown("world", str(world), [*built_in_worlds(), "the path of a .pl file"])
-    domain = Domain(path)
-    if "start" not in domain.defines:
-        raise RRLError(f"{path}: a world must define start/1")
-    return PrologWorld(domain, parameters)
 
 
 class PrologWorld:
@@ -41,6 +18,8 @@ class PrologWorld:
         self.domain = domain
         self.parameters: Mapping[str, Any] = domain.checked(parameters)
         self.defaults = domain.defaults
+        self.capabilities = domain.capabilities._replace(restartable="start" in domain.defines)
+        self.truncated = False
         self.steps = 0
         self.generator = f"rrl_generator_{_generators.take(self)}"
         self._choices = domain.parameters_text(self.parameters)
@@ -76,6 +55,10 @@ class PrologWorld:
             engine.lines("worlds:step", module, generator, state.parameters, state.facts, action)
         )
 
+    @property
+    def maker(self) -> type["PrologWorld"]:
+        return PrologWorld
+
     def close(self) -> None:
         """A Prolog world holds nothing open."""
 
@@ -88,8 +71,10 @@ class PrologWorld:
         engine.call("worlds:set_generator_state", self.generator, text)
 
     def expert(self, state: State) -> Action:
-        """Return the move of the world's own expert. It is for recording traces, not learners."""
         if "expert" not in self.domain.defines:
-            raise RRLError(f"the world {self.domain.name} has no expert/1")
+            raise RRLError(
+                f"the world {self.domain.name} has no expert/1: "
+                "name a saved run instead, or play it yourself with `rrl play`"
+            )
         module, generator = self.domain.module, self.generator
         return engine.call("worlds:expert", module, generator, state.parameters, state.facts)

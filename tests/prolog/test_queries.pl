@@ -1,8 +1,7 @@
 :- module(test_queries, []).
 :- use_module(library(plunit)).
 :- use_module('../../prolog/runtime/world').
-:- use_module('../../prolog/bridge/search/queries').
-:- use_module('../../prolog/bridge/search/schemas').
+:- use_module('../../prolog/runtime/queries').
 
 :- dynamic world/1.
 :- load_world('ferry.pl',
@@ -15,36 +14,33 @@
    set_state(World, [ferry(b), port(a), port(b), port(c), port(d), at(x, d), at(y, c), at(z, c)]),
    assertz(world(World)).
 
-sails(Tests, To, Action) :-
+sails(Test, To, Action) :-
     world(World),
     Action = sail(_, To),
-    schema(World, Action, Conditions, _, _),
-    append(Tests, Conditions, Goals),
-    actions_query(World, Action, Goals, Query),
+    rule_query(World, Action, (legal(Action), Test), Query),
     call(World:Query).
 
 :- begin_tests(queries).
 
 test(each_action_once_in_order, all(Action == [sail(b, c), sail(b, d)])) :-
-    sails([at(_, To)], To, Action).
+    sails(at(_, To), To, Action).
 
 test(a_negation_waits_for_what_it_shares, all(Action == [sail(b, a)])) :-
-    sails([\+ at(_, To)], To, Action).
+    sails(\+ at(_, To), To, Action).
 
 test(an_input_is_bound_first, all(Action == [sail(b, c), sail(b, d)])) :-
-    sails([busy(To)], To, Action).
+    sails(busy(To), To, Action).
 
 test(an_unlinked_test_that_fails, fail) :-
-    sails([at(_, a)], _, _).
+    sails(at(_, a), _, _).
 
 test(checks_come_first, Ordered == [port(To), ferry(From), From \== To]) :-
     world(World),
     in_good_order(World, [From \== To, ferry(From), port(To)], [To], Ordered).
 
-test(a_successor_leaves_the_state, Next-Still == [ferry(c)]-[ferry(b)]) :-
+test(drawing_an_effect_leaves_the_state, Flips-Here == [ferry(b), ferry(c)]-b) :-
     world(World),
-    changing_facts(World, Facts),
-    successor(World, sail(b, c), Facts, _, _, Next),
-    changing_facts(World, Still).
+    draw_effect(World, sail(b, c), Flips, _),
+    once(World:ferry(Here)).
 
 :- end_tests(queries).

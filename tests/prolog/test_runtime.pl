@@ -34,9 +34,9 @@ test(an_end_short_of_the_goal, Actions-Solved == []-false) :-
 test(parameters, Parameters == [top=2]) :-
     counter(W), current_parameters(W, Parameters).
 test(facts_keep_the_standard_order, all(N == [1, 2, 3])) :-
-    counter(W), set_state(W, [seen(3), seen(1)]), change_state(W, [at(7)], [seen(2)]), W:seen(N).
+    counter(W), set_state(W, [seen(3), seen(1)]), flips(W, [at(7)], [seen(2)], Flips), flip_facts(W, Flips), W:seen(N).
 test(a_label_lasts_until_a_change, fail) :-
-    counter(W), label_state(W, here), change_state(W, [], [seen(1)]), state_label(W, here).
+    counter(W), label_state(W, here), flips(W, [], [seen(1)], Flips), flip_facts(W, Flips), state_label(W, here).
 test(an_undeclared_fact, error(rrl(_, _))) :-
     counter(W), must_be_declared([att(1)], W, fluent, input).
 test(declarations, all(D == [at(number), seen(number)])) :-

@@ -8,7 +8,7 @@
 :- use_module('../../runtime/faults', [fault/3]).
 :- use_module('../../runtime/source', [load_program/4, program_module/1]).
 :- use_module(ace_examples, [load_examples/7]).
-:- use_module(ace_modes, [modes/6]).
+:- use_module(ace_modes, [modes/6, root_mode/6]).
 :- use_module(ace_settings, [options/4, target/4]).
 :- use_module('../reading', [read_terms/4]).
 
@@ -23,12 +23,12 @@ examples (.kb) are read as terms. An example crosses as the strings
 
 %!  read_task(+SettingsFile, +Settings, +BackgroundFile, +Background, +ExamplesFile,
 %!            +Examples, -Task) is det.
-%   Task is [Module, Kind, Head, Modes, Options, Examples, Preamble, Files, Notes]. Preamble
+%   Task is [Module, Kind, Root, Modes, Options, Examples, Preamble, Files, Notes]. Preamble
 %   is Prolog text that declares the data's predicates, and has the facts that all examples
 %   share. Files are those that the background loads.
 
 read_task(SettingsFile, Settings, BackgroundFile, Background, ExamplesFile, Text,
-          [Module, Kind, Head, Modes, Options, Rows, Preamble, Files, Notes]) :-
+          [Module, Kind, Root, Modes, Options, Rows, Preamble, Files, Notes]) :-
     program_module(Module),
     load_program(Module, BackgroundFile, Background, Warnings),
     program_files(Module, Files),
@@ -44,6 +44,7 @@ read_task(SettingsFile, Settings, BackgroundFile, Background, ExamplesFile, Text
     findall(State, member(example(_, State, _, _), Examples), Repeated),
     sort(Repeated, States),
     modes(Module-States, Target, SettingsFile, Terms, Modes, Hidden),
+    root_mode(Module, Target, Head, SettingsFile, Terms, Root),
     assertz(trained(Module, Target, Schema)),
     maplist(row, Examples, Rows),
     with_output_to(string(Preamble), write_preamble(Schema)),

@@ -1,11 +1,13 @@
 :- module(rrl_ace_modes,
-          [ modes/6                     % +Data, +Target, +File, +Terms, -Modes, -Notes
+          [ modes/6,                    % +Data, +Target, +File, +Terms, -Modes, -Notes
+            root_mode/6                 % +Module, +Target, +Head, +File, +Terms, -Mode
           ]).
-:- use_module(library(apply), [partition/4]).
-:- use_module(library(lists), [member/2, nextto/3, nth0/3, nth1/3]).
-:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(apply), [maplist/2, partition/4]).
+:- use_module(library(lists), [append/3, member/2, nextto/3, nth0/3, nth1/3, same_length/2, selectchk/3]).
+:- use_module(library(occurs), [free_of_var/2, sub_term/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../../runtime/faults', [fault/3]).
+:- use_module('../../runtime/goals', [conjunction/2, conjuncts/2]).
 :- use_module('../../runtime/guard', [guarded/1]).
 :- use_module('../../runtime/state', [set_state/2]).
 :- use_module(ace_examples, [is_label/2]).
@@ -74,9 +76,39 @@ mode(Data, Lookaheads, Options, Source, Rmode, mode(Literals, Slots, Source, Lim
     rmode_modes([Filled], Lookaheads, Options, Modes),
     member(mode(Literals, Slots, _, _), Modes),
     Data = Module-_,
+    must_be_defined(Module, Literals).
+
+must_be_defined(Module, Literals) :-
     forall(( member(Literal, Literals), \+ predicate_property(Module:Literal, defined) ),
            ( functor(Literal, Name, Arity),
              fault([], "~q is neither in the examples nor in the background", [Name/Arity]) )).
+
+%!  root_mode(+Module, +Target, +Head, +File, +Terms, -Mode) is det.
+%   Mode has the example's subject, and then what root/1 adds: literals that every test
+%   may share variables with.
+
+root_mode(Module, Target, Head, File, Terms, Mode) :-
+    (   setting(Terms, root(Query)-Line)
+    ->  bias_options(File, Terms, Options),
+        all_at(File:Line, Found, rooted(Module, Target, Head, Options, Query, Found), [Mode])
+    ;   Mode = Head
+    ).
+
+rooted(Module, Target, mode([Subject], Keys, _, _), Options, Query, mode([Subject|Literals], Slots, 0, 0)) :-
+    conjuncts(Query, Written),
+    Target = target(Goal, Subject, Value, _),
+    ( nonvar(Goal), selectchk(Goal, Written, Rest) -> true ; Rest = Written ),
+    (   maplist(callable, Rest), free_of_var(Value, Rest), \+ reads_answer(Target, _-mode(Rest, _, _, _))
+    ->  true
+    ;   fault([], "root/1 needs goals that do not read what is to be predicted", [])
+    ),
+    must_be_defined(Module, Rest),
+    conjunction([Subject|Rest], Whole),
+    rmode_modes([Whole], [], Options, [mode(Copy, Typed, _, _)|_]),
+    Copy = [Subject|Literals],
+    same_length(Keys, Own),
+    append(Own, Others, Typed),
+    append(Keys, Others, Slots).
 
 odd(Part) :- nonvar(Part), ( Part = \(X), var(X) ; Part = (A, B), ( var(A) ; var(B) ) ).
 

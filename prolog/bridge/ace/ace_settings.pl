@@ -64,7 +64,7 @@ option(Term, Name, Value) :-
 
 honoured(Term, _) :- option(Term, _, _).
 honoured(Term, _) :-
-    member(Known, [ rmode(_), lookahead(_, _), max_lookahead(_), classes(_), predict(_),
+    member(Known, [ rmode(_), lookahead(_, _), max_lookahead(_), classes(_), predict(_), root(_),
                     tilde_mode(_), typed_language(yes), typed_language(no),
                     load(examples), load(models), load(key), to_be_discretized(_, _),
                     sampling_strategy(none), discretization(none), prune_rules(false),

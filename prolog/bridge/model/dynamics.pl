@@ -15,7 +15,7 @@
 :- use_module('../../runtime/model', [model_value/4, suspects/5, changes/5, next_chance/4]).
 :- use_module('../../runtime/model_objects', [objects/2, well_typed/4, form/4]).
 :- use_module('../../runtime/world', [current_state/2]).
-:- use_module('../bias', [declared_mode/4]).
+:- use_module('../bias', [declared_mode/4, identity/2]).
 :- use_module('../serve', [text_term/2]).
 :- use_module('../worlds', [enter/3]).
 
@@ -27,9 +27,11 @@ or visited. States, actions and facts arrive as text.
 */
 
 %!  vocabulary(+World, -Modes) is det.
-%   Modes lists those of the actions, of each after(Action, Fact), and of the tests.
+%   Modes lists those of the actions, of each after(Action, Fact), and of the tests; then
+%   the names that identity/2 gives.
 
-vocabulary(World, [Actions, Subjects, Tests]) :-
+vocabulary(World, [Actions, Subjects, Tests, Identities]) :-
+    findall(Name, identity(World, Name), Identities),
     findall(Mode, ( declaration(World, action, Action), declared_mode(World, head, Action, Mode) ), Actions),
     findall(Mode, ( declaration(World, fluent, Fact),
                     declaration(World, action, Action),

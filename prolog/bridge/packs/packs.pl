@@ -1,10 +1,10 @@
 :- module(rrl_packs,
           [ compile/4,                  % +Pack, +World, +Text, -Nothing
             cover/4,                    % +Pack, +World, +Cases, -Text
-            numbers/4                   % +World, +Questions, +Cases, -Text
+            numbers/4                   % +World, +Questions, +Cases, -Lines
           ]).
-:- use_module(library(apply), [maplist/3, maplist/4, foldl/5]).
-:- use_module(library(lists), [member/2, append/2, max_list/2, min_list/2]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
+:- use_module(library(lists), [list_to_set/2, member/2]).
 :- use_module('../../runtime/faults', [fault/3]).
 :- use_module('../../runtime/guard', [guarded/1]).
 :- use_module('../../runtime/world', [without_chance/1]).
@@ -106,49 +106,41 @@ share(Keyed0, Key, Cell, Keyed) :-
     ;   Keyed = Keyed0
     ).
 
-%!  numbers(+World, +Questions, +Cases, -Text) is det.
-%   Questions is the text of ask(Head, Query, [Variable-Literals, ...]). Text has
-%   a line for each: the most values that Variable has in one example, the
-%   fewest, and then all the values that it takes.
+%!  numbers(+World, +Questions, +Cases, -Lines) is det.
+%   Questions is the text of ask(Head, Query, [Variable-Literals, ...]). Lines has one for
+%   each example. For each question it has the number of distinct values that Variable
+%   takes, and then those values, in the order found.
 
-numbers(World, Questions, CasesText, Text) :-
+numbers(World, Questions, CasesText, Lines) :-
     text_term(Questions, ask(Head, Query, Asked)),
     text_term(CasesText, Cases),
     term_variables(Query, Roots),
     maplist(question_goal, Asked, Goals),
-    findall(Row,
+    findall(Line,
             ( member(case(Parameters, Facts, Subjects), Cases),
               enter(World, Parameters, Facts),
               guarded(root_solution(World, Query, Roots)),
               member(Head, Subjects),
-              guarded(without_chance(maplist(solutions(World), Goals, Row)))
+              guarded(without_chance(foldl(values(World), Goals, Row, []))),
+              atomic_list_concat(Row, ' ', Atom),
+              atom_string(Atom, Line)
             ),
-            Rows),
-    columns(Rows, Samples),
-    maplist(summary, Samples, Lines),
-    atomic_list_concat(Lines, '\n', Text).
+            Lines).
 
 question_goal(Variable-Literals, Variable-Goal) :- conjunction(Literals, Goal).
 
-columns([[]|_], []) :- !.
-columns(Rows, [Column|Columns]) :-
-    maplist(head_tail, Rows, Column, Tails),
-    columns(Tails, Columns).
-
-head_tail([Head|Tail], Head, Tail).
-
-solutions(World, Variable-Goal, Values) :-
+values(World, Variable-Goal, [Count|Row], Rest) :-
     findall(Variable, World:Goal, Found),
-    sort(Found, Values),
-    (   member(Value, Values),
-        \+ number(Value)
-    ->  fault(mention(World:Goal), "~p gives ~p where its declaration says number", [Goal, Value])
-    ;   true
-    ).
+    ( Found = [_, _|_] -> list_to_set(Found, Values) ; Values = Found ),
+    length(Values, Count),
+    foldl(number_of(World, Goal), Values, Row, Rest).
 
-summary(Samples, Line) :-
-    maplist(length, Samples, Counts),
-    max_list(Counts, Most),
-    min_list(Counts, Fewest),
-    append(Samples, Values),
-    atomic_list_concat([Most, Fewest|Values], ' ', Line).
+number_of(World, Goal, Value, [Number|Rest], Rest) :-
+    (   integer(Value)
+    ->  Number = Value
+    ;   number(Value), abs(Value) < inf
+    ->  Number is float(Value)
+    ;   number(Value)
+    ->  ( Value > 0 -> Number = inf ; Value < 0 -> Number = '-inf' ; Number = nan )
+    ;   fault(mention(World:Goal), "~p gives ~p where its declaration says number", [Goal, Value])
+    ).

@@ -1,129 +1,149 @@
 :- module(rrl_spaces,
-          [ open_space/4,               % +Space, +World, +Facts, -Nothing
-            expand/4,                   % +Space, +From, +To, -Text
-            node_facts/3,               % +Space, +Node, -Text
-            close_space/2               % +Space, -Nothing
+          [ open_space/6,               % +World, +Parameters, +Facts, +Seeds, +Pruning, -Nothing
+            expand/3,                   % +From, +To, -Text
+            node_state/2                % +Number, -Reply
           ]).
-:- use_module(library(apply), [include/3, maplist/2, maplist/3]).
-:- use_module(library(lists), [member/2]).
-:- use_module(library(ordsets), [ord_subtract/3, ord_union/3]).
+:- use_module(library(apply), [include/3, maplist/2]).
+:- use_module(library(lists), [member/2, nth0/3]).
+:- use_module(library(occurs), [free_of_var/2]).
+:- use_module(library(ordsets), [ord_symdiff/3]).
 :- use_module('../../runtime/guard', [guarded/1]).
-:- use_module('../../runtime/state', [current_state/2, set_state/2]).
-:- use_module('../../runtime/world', [legal_actions/2]).
-:- use_module(schemas, [changes/2, changing_facts/2, schema/5, successor/6]).
-:- use_module('../worlds', [enter/3]).
+:- use_module('../../runtime/schemas', [declared/4, goal_literals/3, is_static/2, schema/5]).
+:- use_module('../../runtime/state', [flip_facts/2]).
+:- use_module('../../runtime/world', [apply_effect/5, draw_effect/4, status/3]).
+:- use_module('../worlds', [describe/3, enter/3]).
+:- use_module(episodes, [use_luck/1]).
 :- set_prolog_flag(optimise, true).
 
-/** <module> All the states of a small PDDL problem
+/** <module> All the states that a start can reach
 
-States are numbered from 0 as they are found. Actions that regressing the goal
-never reaches are not taken, since no shortest plan has one: a package with no
-goal stays where it is.
+One space is open at a time, and its world must be left alone meanwhile. States are numbered
+from 0 as they are found, and kept as their offset from the start, as in execution.pl.
+
+An effect that draws a random number is tried once for each of Seeds. They are the same for
+every state and action, so luck favours none of them.
 */
 
 :- dynamic
-    space/4,                            % Space, World, StaticFacts, Trie from a state to its number
-    node/3,                             % Number, Space, ChangingFacts
-    relevant/2,                         % Action, Space; the action may have variables
-    wanted/2.                           % Literal, Space; so may the literal
+    space/5,                            % World, Trie from an offset to its number, Seeds, Pruning, Paid
+    node/2,                             % Number, Offset
+    relevant/1,                         % Action, which may have variables
+    wanted/1.                           % Literal, which may too
 
-%!  open_space(+Space, +World, +Facts, -Nothing) is det.
-%!  close_space(+Space, -Nothing) is det.
-%   Begin with the state whose text is Facts as number 0; forget every state.
+%!  open_space(+World, +Parameters, +Facts, +Seeds, +Pruning, -Nothing) is det.
+%   Begin with a state as number 0. If Pruning is `true`, which needs a STRIPS world, actions
+%   that regressing the goal never reaches are not taken, since no shortest plan has one.
 
-open_space(Space, World, Text, '') :-
-    close_space(Space, _),
-    enter(World, '[]', Text),
-    current_state(World, All),
-    changing_facts(World, Facts),
-    ord_subtract(All, Facts, Static),
+open_space(World, Parameters, Facts, Seeds, Pruning, '') :-
+    forall(retract(space(_, Old, _, _, _)), trie_destroy(Old)),
+    maplist(retractall, [node(_, _), relevant(_), wanted(_)]),
+    enter(World, Parameters, Facts),
+    nb_setval(rrl_offset, []),
     trie_new(Numbers),
-    assertz(space(Space, World, Static, Numbers)),
-    number_of(Space, Numbers, Facts, _),
-    guarded(forall(World:goal(Goal), regress(Space, World, Goal))).
+    ( reward_reads_action(World) -> Paid = by_action ; Paid = by_state ),
+    assertz(space(World, Numbers, Seeds, Pruning, Paid)),
+    number_of(Numbers, [], _),
+    guarded(forall(( Pruning == true, goal_literals(World, _, Literals), possible(World, Literals),
+                     member(Literal, Literals), opposite(Literal, Wanted) ),
+                   regress(World, Wanted))).
 
-close_space(Space, '') :-
-    forall(retract(space(Space, _, _, Numbers)), trie_destroy(Numbers)),
-    retractall(node(_, Space, _)),
-    retractall(relevant(_, Space)),
-    retractall(wanted(_, Space)).
-
-regress(Space, _, Literal) :-
-    copy_term(Literal, Ground),
-    numbervars(Ground, 0, _),
-    wanted(Ground, Space),
+% Where it does not, a reward is worked out once for each state, and not for each way there.
+reward_reads_action(World) :-
+    clause(World:reward(Action, Reward), Body),
+    \+ ( var(Action), free_of_var(Action, Reward-Body) ),
     !.
-regress(Space, World, Literal) :-
-    assertz(wanted(Literal, Space)),
-    forall(achiever(World, Literal, Action, Conditions),
-           ( assertz(relevant(Action, Space)),
-             forall(( member(Condition, Conditions), needs(World, Condition, Needed) ),
-                    regress(Space, World, Needed))
-           )).
 
-achiever(World, Literal, Action, Conditions) :-
-    schema(World, Action, Conditions, Deleted, Added),
-    (   Literal = not(Fact)
-    ->  member(Fact, Deleted)
-    ;   member(Literal, Added)
-    ),
-    include(is_static(World), Conditions, Static),
-    maplist(holds(World), Static).
+opposite(\+ Fact, Fact) :- !.
+opposite(Fact, \+ Fact).
+
+regress(World, Literal) :-
+    (   ( is_static(World, Literal) ; \+ \+ ( numbervars(Literal, 0, _), wanted(Literal) ) )
+    ->  true
+    ;   assertz(wanted(Literal)),
+        forall(( schema(World, Action, Conditions, Deleted, Added),
+                 ( Literal = (\+ Fact) -> member(Fact, Deleted) ; member(Literal, Added) ),
+                 possible(World, Conditions)
+               ),
+               ( assertz(relevant(Action)), maplist(regress(World), Conditions) ))
+    ).
+
+possible(World, Literals) :- include(is_static_fact(World), Literals, Facts), maplist(holds(World), Facts).
+
+is_static_fact(World, Literal) :- declared(World, fluent, Literal, _), is_static(World, Literal).
 
 holds(World, Fact) :- World:Fact.
 
-is_static(World, Condition) :-
-    \+ member(Condition, [\+ _, _ == _, _ \== _]),
-    \+ changes(World, Condition).
+%!  expand(+From, +To, -Text) is det.
+%   Text has four numbers for each state From one number To another that has been found by its
+%   turn: its number, -1 if it is solved or else -2, the number of its actions, and what is paid
+%   for reaching it. Four follow for each outcome: the state's number, the action's index, the
+%   number of the state reached, and the reward. An action that is not taken reaches -1.
 
-needs(World, \+ Fact, not(Fact)) :- !, changes(World, Fact).
-needs(World, Fact, Fact) :- changes(World, Fact).
+expand(From, To, Text) :-
+    findall(Number, ( between(From, To, Node), once(node(Node, Offset)), guarded(rows(Node, Offset, Rows)),
+                      member(Row, Rows), member(Number, Row) ), Numbers),
+    atomic_list_concat(Numbers, ' ', Text).
 
-%!  expand(+Space, +From, +To, -Text) is det.
-%   Text has a line for each state numbered From to To that has been found by its
-%   turn. A line has the number that each legal action leads to, or -1 if it is not
-%   taken. At the goal it is -2.
-
-expand(Space, From, To, Text) :-
-    space(Space, World, Static, Numbers),
-    findall(Line,
-            ( between(From, To, Number),
-              once(node(Number, Space, Facts)),
-              guarded(row(Space, World, Static, Numbers, Facts, Row)),
-              atomic_list_concat(Row, ' ', Line)
+rows(Node, Offset, [[Node, Mark, Count, Bonus]|Outcomes]) :-
+    space(World, Numbers, Seeds, Pruning, Paid),
+    go_to(World, Offset),
+    status(World, Actions, Solved),
+    ( Solved == true -> Mark = -1 ; Mark = -2 ),
+    length(Actions, Count),
+    (   Paid == by_state, Node > 0
+    ->  apply_effect(World, _, [], 0.0, Bonus)
+    ;   Bonus = 0
+    ),
+    findall([Node, Index, Target, Reward],
+            ( nth0(Index, Actions, Action),
+              (   Pruning == true, \+ relevant(Action)
+              ->  Target = -1, Reward = 0
+              ;   outcome(World, Action, Seeds, Flips, Earned),
+                  ord_symdiff(Offset, Flips, Next),
+                  number_of(Numbers, Next, Target),
+                  paid(Paid, Target, World, Action, Flips, Earned, Reward)
+              )
             ),
-            Lines),
-    atomic_list_concat(Lines, '\n', Text).
+            Outcomes).
 
-row(Space, World, Static, Numbers, Facts, Row) :-
-    ord_union(Static, Facts, All),
-    set_state(World, All),
-    (   World:terminal
-    ->  Row = [-2]
-    ;   legal_actions(World, Actions),
-        maplist(target(Space, World, Numbers, Facts), Actions, Row)
+outcome(World, Action, [First|Others], Flips, Earned) :-
+    use_luck(First),
+    random_property(state(Before)),
+    (   draw_effect(World, Action, Flips, Earned)
+    ;   random_property(state(After)), After \== Before,
+        member(Seed, Others),
+        use_luck(Seed),
+        draw_effect(World, Action, Flips, Earned)
     ).
 
-target(Space, World, Numbers, Facts, Action, Number) :-
-    (   relevant(Action, Space)
-    ->  successor(World, Action, Facts, _, _, Next),
-        number_of(Space, Numbers, Next, Number)
-    ;   Number = -1
+% No step need lead to the start, so its reward is asked for only when one does.
+paid(Paid, Target, World, Action, Flips, Earned, Reward) :-
+    (   Paid == by_state, Target > 0
+    ->  Reward is float(Earned)
+    ;   apply_effect(World, Action, Flips, Earned, Sum),
+        flip_facts(World, Flips),
+        Reward is float(Sum)
     ).
 
-number_of(Space, Numbers, Facts, Number) :-
-    (   trie_lookup(Numbers, Facts, Known)
+go_to(World, Offset) :-
+    nb_getval(rrl_offset, Here),
+    ord_symdiff(Here, Offset, Flips),
+    flip_facts(World, Flips),
+    nb_setval(rrl_offset, Offset).
+
+number_of(Numbers, Offset, Number) :-
+    (   trie_lookup(Numbers, Offset, Known)
     ->  Number = Known
     ;   trie_property(Numbers, value_count(Number)),
-        trie_insert(Numbers, Facts, Number),
-        assertz(node(Number, Space, Facts))
+        trie_insert(Numbers, Offset, Number),
+        assertz(node(Number, Offset))
     ).
 
-%!  node_facts(+Space, +Number, -Text) is det.
-%   Text is the whole state that has this Number.
+%!  node_state(+Number, -Reply) is det.
+%   Describe the state that has this Number.
 
-node_facts(Space, Number, Text) :-
-    space(Space, _, Static, _),
-    once(node(Number, Space, Facts)),
-    ord_union(Static, Facts, All),
-    format(string(Text), "~W", [All, [quoted(true)]]).
+node_state(Number, Reply) :-
+    space(World, _, _, _, _),
+    once(node(Number, Offset)),
+    go_to(World, Offset),
+    guarded(describe(World, 0, Reply)).

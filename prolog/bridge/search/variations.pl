@@ -1,128 +1,135 @@
 :- module(rrl_variations,
-          [ variation/5,                % +World, +Facts, +Steps, +Seed, -Reply
-            fewer_goals/5,              % +World, +Facts, +Count, +Seed, -Text
-            fewer_objects/5             % +World, +Facts, +Count, +Seed, -Text
+          [ variation/6,                % +World, +Parameters, +Facts, +Seed, +Steps, -Reply
+            fewer_goals/6,              % +World, +Parameters, +Facts, +Seed, +Count, -Text
+            fewer_objects/6             % +World, +Parameters, +Facts, +Seed, +Count, -Text
           ]).
-:- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
+:- use_module(library(apply), [exclude/3, maplist/2, maplist/3]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(lists), [member/2, memberchk/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(ordsets), [ord_subtract/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(random), [random_permutation/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../../runtime/guard', [guarded/1]).
-:- use_module('../../runtime/state', [change_state/3, current_state/2]).
-:- use_module('../../runtime/world', [legal_actions/2]).
-:- use_module(schemas, [changing_facts/2, successor/6]).
+:- use_module(library(terms), [mapargs/3]).
+:- use_module('../../runtime/declarations', [declaration/3]).
+:- use_module('../../runtime/schemas', [declared/4, goal_literals/3, is_static/2]).
+:- use_module('../../runtime/state', [current_state/2, flip_facts/2]).
+:- use_module('../../runtime/world', [draw_effect/4, legal_actions/2]).
+:- use_module('../clauses', [own_clause/4, reached/3]).
+:- use_module('../serve', [quoted/2]).
 :- use_module('../worlds', [enter/3]).
+:- use_module(episodes, [episode/8]).
 
-/** <module> New PDDL problems from a given one
+/** <module> New starts from a given one, in a STRIPS world
 */
 
-%!  variation(+World, +Facts, +Steps, +Seed, -Reply) is det.
-%   Take up to Steps random steps that can be undone, and then shuffle the objects'
-%   names, so that ties break anew. Reply has a line for the number of successors
-%   computed, and one for the state.
+:- dynamic named/2.                     % World, the atoms that its rules name
 
-variation(World, Text, Steps, Seed, Reply) :-
-    enter(World, '[]', Text),
+%!  variation(+World, +Parameters, +Facts, +Seed, +Steps, -Reply) is det.
+%   Take up to Steps random steps that can be undone, and then shuffle the objects' names,
+%   so that ties break anew. Reply lists the number of effects computed, and the facts.
+
+variation(World, Parameters, Text, Seed, Steps, [Count, Renamed]) :-
+    enter(World, Parameters, Text),
     set_random(seed(Seed)),
-    changing_facts(World, Changing),
-    flag(rrl_successors, _, 0),
-    guarded(wander(Steps, World, Changing)),
-    flag(rrl_successors, Count, 0),
+    flag(rrl_effects, _, 0),
+    episode(World, reversible(World), 0, Steps, none, _, _, _),
+    flag(rrl_effects, Count, 0),
     current_state(World, Facts),
-    findall(Object, ( member(Fact, Facts), object(Fact, Object), \+ World:constant(_, Object) ), Found),
-    sort(Found, Objects),
+    objects(World, Facts, Objects),
     random_permutation(Objects, Shuffled),
     pairs_keys_values(Pairs, Objects, Shuffled),
     list_to_assoc(Pairs, Names),
-    maplist(renamed(Names), Facts, Renamed),
-    Reply = [Count, Renamed].
+    maplist(renamed(Names), Facts, Renamed).
 
-wander(Steps, World, Facts) :-
-    (   Steps > 0,
-        legal_actions(World, Actions),
+reversible(World, _, Memory, Memory, Choice) :-
+    (   legal_actions(World, Actions),
         length(Actions, Count),
         Count < 2000,
         random_permutation(Actions, Shuffled),
         limit(20, member(Action, Shuffled)),
-        reversible_step(World, Action, Facts, Next)
-    ->  Left is Steps - 1,
-        wander(Left, World, Next)
-    ;   true
+        counted_effect(World, Action, Flips),
+        setup_call_cleanup(flip_facts(World, Flips), once(can_undo(World, Flips)), flip_facts(World, Flips))
+    ->  Choice = choice(Action, Flips, 0, none)
+    ;   Choice = none
     ).
 
-reversible_step(World, Action, Facts, Next) :-
-    counted(World, Action, Facts, Next),
-    change_state(World, Facts, Next),
-    (   undoes(World, Facts, Next, Back),
-        World:legal(Back),
-        counted(World, Back, Next, Facts)
-    ->  true
-    ;   change_state(World, Next, Facts),
-        fail
-    ).
-
-undoes(World, Facts, Next, Back) :-
+can_undo(World, Flips) :-
+    \+ World:terminal,
     World:effect(Back, Deleted, Added),
-    (   ord_subtract(Facts, Next, [Lost|_])
+    (   member(Lost, Flips), \+ World:Lost
     ->  member(Lost, Added)
-    ;   ord_subtract(Next, Facts, [Gained|_]),
+    ;   Flips = [Gained|_],
         member(Gained, Deleted)
-    ).
+    ),
+    World:legal(Back),
+    counted_effect(World, Back, Flips).
 
-counted(World, Action, Facts, Next) :-
-    flag(rrl_successors, Count, Count + 1),
-    successor(World, Action, Facts, _, _, Reached),
-    Next = Reached.
+counted_effect(World, Action, Flips) :-
+    flag(rrl_effects, Count, Count + 1),
+    draw_effect(World, Action, Drawn, _),
+    Flips = Drawn.
 
-wraps(goal(Fact), Fact, goal(Other), Other).
-wraps(not(Fact), Fact, not(Other), Other).
+% The atoms in Facts that only start/1 knows by name.
+objects(World, Facts, Objects) :-
+    findall(Object, ( member(Fact, Facts), object(Fact, Object) ), Found),
+    sort(Found, All),
+    named_atoms(World, Named),
+    ord_subtract(All, Named, Objects).
 
-object(Fact, Object) :- wraps(Fact, Inner, _, _), !, object(Inner, Object).
-object(Fact, Object) :- compound(Fact), arg(_, Fact, Object).
+object(Fact, Object) :- compound(Fact), sub_term(Object, Fact), atom(Object).
 
-renamed(Names, Fact, Renamed) :-
-    (   wraps(Fact, Inner, Renamed, Other)
-    ->  renamed(Names, Inner, Other)
-    ;   Fact =.. [Predicate|Objects],
-        maplist(new_name(Names), Objects, Others),
-        Renamed =.. [Predicate|Others]
-    ).
+named_atoms(World, Named) :- named(World, Named), !.
+named_atoms(World, Named) :-
+    findall(Name/Arity, ( declaration(World, background, Goal), functor(Goal, Name, Arity) ), Background),
+    reached(World, [legal/1, effect/3, terminal/0, constant/2|Background], Predicates),
+    findall(Atom, ( member(Name/Arity, Predicates), functor(Head, Name, Arity),
+                    own_clause(World, Head, Body, _), object(Head-Body, Atom) ), Found),
+    sort(Found, Named),
+    assertz(named(World, Named)).
 
-new_name(Names, Object, Name) :- ( get_assoc(Object, Names, Name) -> true ; Name = Object ).
-
-%!  fewer_goals(+World, +Facts, +Count, +Seed, -Text) is det.
-%!  fewer_objects(+World, +Facts, +Count, +Seed, -Text) is det.
-%   Text is the same state with at most Count of its unmet goals, and no others. The
-%   second also drops each object that only dropped goals are about, which may leave
-%   no plan.
-
-fewer_goals(World, Text0, Count, Seed, Text) :-
-    some_goals(World, Text0, Count, Seed, Kept, Others),
-    append(Kept, Others, Smaller),
-    term_to_atom(Smaller, Text).
-
-fewer_objects(World, Text0, Count, Seed, Text) :-
-    some_goals(World, Text0, Count, Seed, Kept, Others),
-    findall(Object,
-            ( World:goal(Goal), once(object(Goal, Object)), \+ ( member(Own, Kept), object(Own, Object) ) ),
-            Dropped),
-    exclude(mentions(Dropped), Others, Left),
-    append(Kept, Left, Smaller),
-    term_to_atom(Smaller, Text).
-
-mentions(Objects, Fact) :- object(Fact, Object), memberchk(Object, Objects), !.
-
-some_goals(World, Text, Count, Seed, Kept, Others) :-
-    enter(World, '[]', Text),
-    set_random(seed(Seed)),
-    current_state(World, Facts),
-    partition(subsumes_term(goal(_)), Facts, _, Others),
-    findall(goal(Goal), World:unmet(Goal), Goals),
-    random_permutation(Goals, Shuffled),
-    (   length(Kept, Count), append(Kept, _, Shuffled)
+renamed(Names, Term, Renamed) :-
+    (   compound(Term)
+    ->  mapargs(renamed(Names), Term, Renamed)
+    ;   get_assoc(Term, Names, Renamed)
     ->  true
-    ;   Kept = Goals
+    ;   Renamed = Term
     ).
+
+%!  fewer_goals(+World, +Parameters, +Facts, +Seed, +Count, -Text) is det.
+%!  fewer_objects(+World, +Parameters, +Facts, +Seed, +Count, -Text) is det.
+%   Where static facts state the goals, Text is the same state with at most Count of the unmet
+%   ones, and no others. The second also drops each object that only dropped goals are about,
+%   which may leave no plan.
+
+fewer_goals(World, Parameters, Text0, Seed, Count, Text) :-
+    some_goals(World, Parameters, Text0, Seed, Count, _, _, Facts),
+    quoted(Facts, Text).
+
+fewer_objects(World, Parameters, Text0, Seed, Count, Text) :-
+    some_goals(World, Parameters, Text0, Seed, Count, Kept, Dropped, Facts),
+    findall(Object, ( member(Goal, Dropped), once(object(Goal, Object)), \+ mentions([Object], Kept) ), Gone),
+    exclude(mentions(Gone), Facts, Left),
+    quoted(Left, Text).
+
+mentions(Objects, Term) :- object(Term, Object), memberchk(Object, Objects), !.
+
+some_goals(World, Parameters, Text, Seed, Count, Kept, Dropped, Facts) :-
+    enter(World, Parameters, Text),
+    set_random(seed(Seed)),
+    findall(Goal, goal_fact(World, Goal, _), Stated),
+    findall(Goal, ( goal_fact(World, Goal, Literals), maplist(holds(World), Literals) ), Unmet),
+    random_permutation(Unmet, Shuffled),
+    findall(Goal, limit(Count, member(Goal, Shuffled)), Kept),
+    maplist(sort, [Stated, Kept], [All, Set]),
+    ord_subtract(All, Set, Dropped),
+    current_state(World, State),
+    ord_subtract(State, Dropped, Facts).
+
+goal_fact(World, Fact, Literals) :-
+    goal_literals(World, _, Literals),
+    once(( member(Fact, Literals), declared(World, fluent, Fact, _), is_static(World, Fact) )),
+    World:Fact.
+
+holds(World, Literal) :- World:Literal.

@@ -1,7 +1,9 @@
 '''The experiments behind the figures in the docs. `rrl reproduce NAME [--full]` runs one.
 
-Each file here holds one study, or a family of them, in a dictionary `STUDIES`; no other list names
-it. A study is a function that takes a `Study` and returns its findings as Markdown. The first line
+The papers' studies are here, and our own in `benchmarks/studies`. Each file holds one study, or a
+family of them, in a dictionary `STUDIES`; no other list names it.
+
+A study is a function that takes a `Study` and returns its findings as Markdown. The first line
 of its docstring is what `rrl reproduce` lists. Its quick size takes a few minutes at most. Every
 file here is imported to find a study, so import extras inside the function.
 
@@ -38,6 +40,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from rrl.errors import RRLError, unknown
 from rrl.experiments import Comparison, compare
+from rrl.experiments.checkout import ADVICE, benchmarks
 from rrl.experiments.figures import figure_files
 from rrl.formats.files import LEDGER, write_outputs
 
@@ -57,7 +60,7 @@ class Study:
     """Where it may write."""
     overwrite: bool = False
     workers: dict[str, Any] = field(default_factory=dict)
-    """The `jobs`, `scheduler` and `on_job` of `compare`."""
+    """The `jobs`, `scheduler` and `on_progress` of `compare`."""
 
     def size(self, quick: T, full: T) -> T:
         return full if self.full else quick
@@ -81,8 +84,9 @@ class Study:
 
 def studies() -> dict[str, Callable[[Study], str]]:
     found: dict[str, Callable[[Study], str]] = {}
-    for module in pkgutil.iter_modules(__path__):
-        found |= getattr(import_module(f"{__name__}.{module.name}"), "STUDIES", {})
+    for package in filter(None, [import_module(__name__), benchmarks("studies")]):
+        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            found |= getattr(import_module(module.name), "STUDIES", {})
     return found
 
 
@@ -96,11 +100,12 @@ def reproduce(
 ) -> str:
     """Run a study in `out`, by default `results/NAME`, and return its findings as Markdown.
 
-    `workers` are the `jobs`, `scheduler` and `on_job` of `compare`.
+    `workers` are the `jobs`, `scheduler` and `on_progress` of `compare`.
     """
     known = studies()
     if name not in known:
-        raise unknown("study", name, known)
+        hint = "" if benchmarks("studies") else f". A study of our own {ADVICE}"
+        raise RRLError(f"{unknown('study', name, known)}{hint}")
     study = Study(name, full, Path(out or f"results/{name}"), overwrite, workers)
     command = f"`rrl reproduce {name}{' --full' * full}`"
     findings = f"{command}: {summary(known[name])}\n\n{known[name](study).strip()}"

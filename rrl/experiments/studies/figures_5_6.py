@@ -8,25 +8,29 @@ import numpy as np
 from rrl.agents.tilde import TildeAgent, TildeAgentSettings
 from rrl.experiments import markdown
 from rrl.experiments.studies import Study
+from rrl.features import Candidate, Case, Language
 from rrl.induction.criteria import majority
 from rrl.induction.tilde import Tilde
 from rrl.induction.tree import Tree
-from rrl.language import Candidate, Case, Language, Literal, Scope
-from rrl.policy import Episode, TreePolicy, transitions
+from rrl.logic.literals import Atom, Equality, Test, terms_of
+from rrl.logic.scopes import Scope
+from rrl.logic.terms import Compound
+from rrl.policy import TreePolicy
 from rrl.policy.p_trees import PTreePolicy, optimality
-from rrl.world import State, World, load_world
+from rrl.world import Episode, State, World, transitions
+from rrl.world.loading import load_world
 
 START = "clear(c), on(c,b), on(b,a), on(a,floor), goal(on(a,b))"
 MOVES = "move(c,floor)", "move(b,c)", "move(a,b)"
 # Four examples can pass no test of significance.
 SETTINGS = TildeAgentSettings(terminal_examples=True, minimal_cases=1, ftest=1, pruning="none")
 A, B, MOVED, ONTO = range(4)
-FIGURE_TESTS = [
-    (Literal("on({},{})", (A, B)),),
-    (Literal("clear({})", (A,)),),
-    (Literal("clear({})", (ONTO,)),),
-    (Literal("above({},{})", (MOVED, A)),),
-    (Literal("move({},{}) == move({},{})", (MOVED, ONTO, A, B)),),
+FIGURE_TESTS: list[Test] = [
+    (Atom("on", terms_of(A, B)),),
+    (Atom("clear", terms_of(A)),),
+    (Atom("clear", terms_of(ONTO)),),
+    (Atom("above", terms_of(MOVED, A)),),
+    (Equality("==", (Compound("move", terms_of(MOVED, ONTO)), Compound("move", terms_of(A, B)))),),
 ]
 
 
@@ -65,7 +69,7 @@ def figures_5_6(_study: Study) -> str:
     for name, language in biases.items():
         tilde = Tilde(language.of(world), SETTINGS)
         q = TreePolicy(world, tilde.regress(examples))
-        p = PTreePolicy(q, tilde.classify(labels))
+        p = PTreePolicy(world, q, tilde.classify(labels))
         error = max(abs(q.program.values(state, [a])[0] - value) for state, a, value in examples)
         agreed = len(set(optimality(states, q.values, 0)) & set(labels))
         parts += [
@@ -81,7 +85,7 @@ def figures_5_6(_study: Study) -> str:
 
 
 def _fitted(tree: Tree) -> int:
-    return sum(leaf.value[majority(leaf.value)] for leaf in tree.leaves())
+    return sum(counts[majority(counts)] for counts in tree.leaves())
 
 
 STUDIES = {"figures-5-6": figures_5_6}

@@ -7,10 +7,11 @@ from typing import Any
 
 from rrl.experiments import curves, table
 from rrl.experiments.studies import Study
-from rrl.policy import Episode, Policy, evaluate
-from rrl.policy.recording import record
+from rrl.policy import Policy, evaluate
+from rrl.runs.recording import record
 from rrl.runs.train import train
-from rrl.world import World, load_world
+from rrl.world import Episode, World
+from rrl.world.loading import load_world
 
 # Neither game's far future can be foreseen. Digger sets its own temperature, to suit its rewards.
 DIGGER = {"discount": 0.8, "significance": 0.001}

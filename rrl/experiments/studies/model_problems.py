@@ -8,13 +8,13 @@ from dataclasses import replace
 from typing import Any
 
 from rrl import engine
-from rrl.engine.terms import parse, show
 from rrl.experiments import table
 from rrl.experiments.studies import Study
-from rrl.policy import Policy, Transition, evaluate, play
-from rrl.policy.accuracy import REWARD, STATE, Accuracy, Score
+from rrl.logic.terms import parse, show
+from rrl.policy import Policy, evaluate
 from rrl.policy.lookahead import LookaheadPolicy
-from rrl.world import State, World
+from rrl.policy.model.accuracy import REWARD, STATE, Accuracy, Tally
+from rrl.world import State, Transition, World, play
 
 _ALL = 10**6
 _SEARCHES: dict[str, dict[str, Any]] = {
@@ -156,7 +156,7 @@ def _facts(state: State) -> set[str]:
 def _blind(policy: Policy, world: World) -> dict[str, float]:
     if not isinstance(policy, LookaheadPolicy):
         return {}
-    model = replace(policy.model, accuracy=Accuracy({REWARD: Score(recent=1)}))
+    model = replace(policy.model, accuracy=Accuracy({REWARD: Tally(recent=1)}))
     blind = LookaheadPolicy(world, policy.q_tree, model, policy.settings, policy.discount)
     return {"trust": policy.trust, "blind": evaluate(blind).optimal or 0}
 

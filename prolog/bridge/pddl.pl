@@ -1,0 +1,36 @@
+:- module(rrl_pddl,
+          [ taken/2,                    % +Indicators, -Names
+            source/2,                   % +World, -Source
+            problems/2                  % +World, -Problems
+          ]).
+:- use_module(library(lists), [member/2]).
+:- use_module('../runtime/declarations', [declaration/3, defines/2, reserved/1]).
+:- use_module('../runtime/dialect', []).
+
+/** <module> What the PDDL front end asks of Prolog
+*/
+
+%!  taken(+Indicators, -Names) is det.
+%   Names are those of each [Name, Arity] that a fluent may not have.
+
+taken(Indicators, Names) :-
+    findall(Name,
+            ( member([Name, Arity], Indicators),
+              functor(Head, Name, Arity),
+              once(( current_predicate(_, system:Head) ; current_predicate(_, rrl_dialect:Head) ; reserved(Head) ))
+            ),
+            Names).
+
+%!  source(+World, -Source) is det.
+%   Source is [Text, Taken] of the world's PDDL domain, or [] if it has none.
+
+source(World, Source) :-
+    (   defines(World, pddl(_, _)), \+ declaration(World, _, pddl(_, _)), World:pddl(Text, Taken), string(Text)
+    ->  Source = [Text, Taken]
+    ;   Source = []
+    ).
+
+%!  problems(+World, -Problems) is det.
+%   Problems has the Name-Facts of each problem of such a world.
+
+problems(World, Problems) :- findall(Name-Facts, World:problem(Name, Facts), Problems).

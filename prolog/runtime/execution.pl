@@ -1,0 +1,56 @@
+:- module(rrl_execution,
+          [ visited_states/2,           % +Offsets, -Visited
+            unvisited_choice/6,         % +Policy, +World, +Visited, +Offset0, -Choice, -Offset
+            visit/2                     % +Visited, +Offset
+          ]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(ordsets), [ord_symdiff/3]).
+:- use_module(choice, [proposal/4]).
+:- use_module(world, [draw_effect/4]).
+:- set_prolog_flag(optimise, true).
+
+/** <module> Executing a policy so that it skips the states it has visited
+
+This is the same for every policy, and no part of any. A state is known by its _offset_:
+the sorted facts in which it differs from some first state.
+*/
+
+%!  visited_states(+Offsets, -Visited) is det.
+%!  visit(+Visited, +Offset) is det.
+%   Make a set of states; add one to it.
+
+visited_states(Offsets, Visited) :-
+    trie_new(Visited),
+    forall(member(Offset, Offsets), visit(Visited, Offset)).
+
+visit(Visited, Offset) :-
+    variant_sha1(Offset, Key),
+    trie_update(Visited, Key, true).
+
+%!  unvisited_choice(+Policy, +World, +Visited, +Offset0, -Choice, -Offset) is det.
+%   Choice is choice(Action, Flips, Earned, Source, Skipped): the first proposal that leads
+%   from the current state, at Offset0, to one that is not Visited, and its drawn effect.
+%   An action whose effect draws a random number is never skipped; its Offset is `chance`.
+%   Choice is none(Skipped) if every action leads back.
+
+unvisited_choice(Policy, World, Visited, Offset0, Choice, Offset) :-
+    Count = skipped(0),
+    random_property(state(Before)),
+    (   proposal(Policy, World, Action, Source),
+        draw_effect(World, Action, Flips, Earned),
+        arg(1, Count, Skipped),
+        (   random_property(state(After)), After \== Before
+        ->  Offset = chance
+        ;   ord_symdiff(Offset0, Flips, Offset),
+            variant_sha1(Offset, Key),
+            \+ trie_lookup(Visited, Key, _)
+        ->  true
+        ;   More is Skipped + 1,
+            nb_setarg(1, Count, More),
+            fail
+        )
+    ->  Choice = choice(Action, Flips, Earned, Source, Skipped)
+    ;   arg(1, Count, Skipped),
+        Choice = none(Skipped),
+        Offset = Offset0
+    ).

@@ -1,0 +1,190 @@
+:- module(rrl_queries,
+          [ rule_query/4,               % +World, +Action, +Body, -Query
+            in_good_order/4             % +World, +Goals, +Bound, -Ordered
+          ]).
+:- use_module(library(apply), [exclude/3, foldl/4, foldl/5, include/3, maplist/3, partition/4]).
+:- use_module(library(lists), [append/2, append/3, member/2, memberchk/2, nth1/3, nth1/4]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(declarations, [defines/2]).
+:- use_module(goals, [conjunction/2, conjuncts/2, used/3]).
+:- use_module(schemas, [declared/4, is_static/2, precondition/3]).
+
+/** <module> A rule as a query that finds its first action without listing the rest
+
+Three sandwich arguments with 70 values each make 343,000 actions. So the query
+binds one argument at a time, to each value in the standard order for which the
+rest of the rule has a solution. The goals are ordered as a database would order
+a join, and those that share no open variable are solved apart.
+
+A goal is held as goal(Goal, Needs, Shares, Rank): the variables that must be bound
+before it runs, those that it shares with other goals, and a guess at its size.
+*/
+
+%!  rule_query(+World, +Action, +Body, -Query) is det.
+%   Body is that of a rule: legal(Action), among tests. Query gives each Action for which
+%   it has a solution, once, in the standard order of terms. Where the precondition is not
+%   plain, the tests that follow legal/1 run on one legal action at a time.
+
+rule_query(World, Action, Body, Query) :-
+    conjuncts(Body, Written),
+    (   append(Before, [legal(Action)|After], Written)
+    ->  (   \+ defines(World, rmode(_)),       % whose tests may be any goals
+            precondition(World, Action, Conditions)
+        ->  append([Before, Conditions, After], Goals),
+            term_variables(Action, Arguments),
+            described(World, Goals, [], Described),
+            phrase(( solved(Described, World, [], _), arguments(Arguments, Described, World, []) ),
+                   Steps)
+        ;   conjunction(Before, Early),
+            conjunction(After, Tests),
+            term_variables(Before, Given),
+            Steps = [ findall(Action-Given, (Early, legal(Action)), Found),
+                      keysort(Found, Sorted),
+                      pairs:group_pairs_by_key(Sorted, Groups),
+                      lists:member(Action-Bindings, Groups),
+                      \+ \+ ( lists:member(Given, Bindings), Tests ) ]
+        ),
+        conjunction(Steps, Query)
+    ;   Query = Body
+    ).
+
+arguments([], _, _, _) --> [].
+arguments([Argument|Arguments], Goals, World, Bound) -->
+    { parts(Goals, Bound, Parts),
+      include(mentions(Argument), Parts, [Part]),
+      phrase(joined(Part, World, Bound, Argument), Steps),
+      conjunction(Steps, Query)
+    },
+    [ findall(Argument, Query, Found), sort(Found, Values), lists:member(Argument, Values) ],
+    arguments(Arguments, Goals, World, [Argument|Bound]).
+
+% Solve independent parts apart. Only that which binds Wanted is asked for every solution.
+solved(Goals, World, Bound, Wanted) -->
+    { parts(Goals, Bound, Parts),
+      (   among(Bound, Wanted)
+      ->  Open = [], Closed = Parts
+      ;   partition(mentions(Wanted), Parts, Open, Closed)
+      )
+    },
+    foldl(checked(World, Bound), Closed),
+    (   { Open = [Part] }
+    ->  joined(Part, World, Bound, Wanted)
+    ;   []
+    ).
+
+checked(World, Bound, Part) -->
+    { phrase(joined(Part, World, Bound, _), Steps),
+      conjunction(Steps, Query)
+    },
+    [ \+ \+ Query ].
+
+joined(Goals, World, Bound, Wanted) -->
+    { cheapest(Goals, Bound, goal(Goal, _, Shares, _), Others),
+      append(Shares, Bound, Known)
+    },
+    (   { Goal = (\+ Inner) }
+    ->  { conjuncts(Inner, InnerGoals),
+          described(World, InnerGoals, Bound, Described),
+          phrase(solved(Described, World, Bound, _), Steps),
+          conjunction(Steps, Query)
+        },
+        [ \+ Query ]
+    ;   [ Goal ]
+    ),
+    solved(Others, World, Known, Wanted).
+
+%!  in_good_order(+World, +Goals, +Bound, -Ordered) is semidet.
+%   Ordered has the same Goals, in an order that is quick once Bound are bound. Fails if
+%   no order binds all that a goal needs.
+
+in_good_order(World, Goals, Bound, Ordered) :-
+    shared_variables(World, Goals, Bound, Shared),
+    maplist(describe(World, Shared, []), Goals, Described),
+    ordered(Described, Bound, Ordered).
+
+ordered([], _, []) :- !.
+ordered(Goals, Bound, [Goal|Ordered]) :-
+    cheapest(Goals, Bound, goal(Goal, Needs, Shares, _), Others),
+    exclude(among(Bound), Needs, []),
+    append(Shares, Bound, Known),
+    ordered(Others, Known, Ordered).
+
+% Checks first, then goals that follow from what is bound, then small relations.
+cheapest(Goals, Bound, Goal, Others) :-
+    findall(key(Waits, Opens, Apart, Rank, Count)-Index,
+            ( nth1(Index, Goals, goal(_, Needs, Shares, Rank)),
+              exclude(among(Bound), Needs, Missing),
+              length(Missing, Waits),
+              partition(among(Bound), Shares, Known, Open),
+              length(Open, Count),
+              Opens is min(Count, 1),
+              ( Known == [] -> Apart = 1 ; Apart = 0 )
+            ),
+            Keyed),
+    keysort(Keyed, [_-Best|_]),
+    nth1(Best, Goals, Goal, Others).
+
+% A background predicate is the user's code, so it gets all that the written order gave it.
+described(World, Goals, Outside, Described) :-
+    shared_variables(World, Goals, Outside, Shared),
+    foldl(describe_in_order(World, Shared), Goals, Described, Outside, _).
+
+describe_in_order(World, Shared, Goal, Described, Earlier, Later) :-
+    describe(World, Shared, Earlier, Goal, Described),
+    shared_variables(World, [Goal], Earlier, Later).
+
+shared_variables(World, Goals, Outside, Shared) :-
+    include(binds(World), Goals, Binders),
+    term_variables(Outside-Binders, Shared).
+
+binds(World, Goal) :- declared(World, _, Goal, _).
+
+describe(World, Shared, Earlier, Goal, goal(Goal, Needs, Shares, Rank)) :-
+    term_variables(Goal, Variables),
+    used(Shared, Goal, Shares),
+    (   declared(World, fluent, Goal, _)
+    ->  Needs = [],
+        ( is_static(World, Goal) -> Rank = 1 ; Rank = 0 )
+    ;   declared(World, background, Goal, Declaration)
+    ->  include(is_input(Declaration, Goal), Variables, Inputs),
+        used(Earlier, Goal, Given),
+        append(Inputs, Given, Needs),
+        Rank = 1
+    ;   Goal =.. [Relation, _, _], memberchk(Relation, [==, \==, <, >, =<, >=, =:=])
+    ->  Needs = Variables, Rank = 2
+    ;   Needs = Shares, Rank = 2
+    ).
+
+is_input(Declaration, Goal, Variable) :-
+    arg(N, Declaration, Type),
+    once(sub_term(+_, Type)),
+    arg(N, Goal, Argument),
+    term_variables(Argument, Variables),
+    among(Variables, Variable),
+    !.
+
+% Parts are the groups of Goals that open variables link.
+parts([], _, []).
+parts([Goal|Goals], Bound, [Part|Parts]) :-
+    linked([Goal], Goals, Bound, Part, Rest),
+    parts(Rest, Bound, Parts).
+
+linked([], Rest, _, [], Rest).
+linked([Goal|Queue0], Goals, Bound, [Goal|Part], Rest) :-
+    Goal = goal(_, _, Shares, _),
+    exclude(among(Bound), Shares, Open),
+    partition(shares_any(Open), Goals, Near, Far),
+    append(Queue0, Near, Queue),
+    linked(Queue, Far, Bound, Part, Rest).
+
+shares_any(Variables, goal(_, _, Shares, _)) :-
+    member(Variable, Variables),
+    among(Shares, Variable),
+    !.
+
+mentions(Variable, Part) :-
+    member(Goal, Part),
+    shares_any([Variable], Goal),
+    !.
+
+among([First|Rest], Variable) :- ( First == Variable -> true ; among(Rest, Variable) ).

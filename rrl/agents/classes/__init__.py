@@ -1,0 +1,1 @@
+"""Policy classes: the kinds of policy that policy iteration can fit to labels."""

@@ -1,0 +1,1 @@
+"""Where policy iteration gets its states, the regrets of their actions, and its trials."""

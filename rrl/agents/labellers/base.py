@@ -1,0 +1,79 @@
+"""What policy iteration asks of a labeller."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from rrl.agents.base import Agent, Budget
+from rrl.agents.classes.base import PolicyClass
+from rrl.agents.labels import Labels
+from rrl.formats.records import typed
+from rrl.policy.paired import Objective, PairedEvaluation
+from rrl.world import Episode
+
+
+class NothingToLabel(Exception):
+    """This labeller does not suit the world. Its argument says why."""
+
+
+class Labeller(ABC):
+    """It reads the world from its agent, since a curriculum swaps worlds."""
+
+    Saved: ClassVar[type[Any]]
+    """A msgspec struct with all that a checkpoint must keep."""
+    needs_restarts: ClassVar[bool] = True
+    regret_weight: ClassVar[float] = 0
+    """What a candidate's mean regret on the labels counts for, beside its games."""
+
+    def __init__(self, agent: Agent, policy_class: PolicyClass[Any]) -> None:
+        self.agent, self.settings, self.policy_class = agent, agent.settings, policy_class
+        self.state = self.Saved()
+
+    @abstractmethod
+    def sample(self, evaluation: PairedEvaluation[Any], budget: Budget) -> Episode | None:
+        """Gather more evidence. If that is just one episode, return it."""
+
+    @abstractmethod
+    def learn(self, episode: Episode, evaluation: PairedEvaluation[Any]) -> None:
+        """Take in an episode of guidance."""
+
+    @abstractmethod
+    def labels(self) -> Labels | None:
+        """Return the labels, if it is time for another fit."""
+
+    def last_labels(self) -> Labels | None:
+        """At the end of training, return labels that rest on evidence which no fit has used."""
+        return None
+
+    @abstractmethod
+    def evaluation(
+        self, handicaps: Mapping[Any, float], objective: Objective, budget: Budget
+    ) -> PairedEvaluation[Any]:
+        """Set up the comparison of new candidates, and play it if that can be done now."""
+
+    def fails(
+        self, evaluation: PairedEvaluation[Any], previous: PairedEvaluation[Any], is_exact: bool
+    ) -> bool:
+        """Whether the leader fails on trials that it was not chosen by."""
+        return False
+
+    def is_enough(self, is_exact: bool) -> bool:
+        """Whether there is evidence enough to stop, given a leader that has stopped changing."""
+        return True
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether it has no more to give."""
+        return False
+
+    def close(self) -> None:  # noqa: B027
+        """Free what it holds."""
+
+    def snapshot(self) -> Any:
+        return self.state
+
+    def restore(self, data: Any) -> None:
+        self.state = typed(data, self.Saved)
+
+    def _seed(self) -> int:
+        return int(self.agent.rng.integers(2**62))

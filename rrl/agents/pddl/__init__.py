@@ -1,1 +1,0 @@
-"""The learner for PDDL domains. Start at `agent.py`."""

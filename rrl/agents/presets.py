@@ -1,0 +1,40 @@
+"""Policy iteration under the names of its usual settings."""
+
+from rrl.agents.policy_iteration import PolicyIteration, PolicyIterationSettings
+from rrl.settings import with_defaults
+
+
+class Replay(PolicyIteration):
+    """Rules from experience alone. It never restarts from a state, and every episode counts."""
+
+    Settings = with_defaults(PolicyIterationSettings, labeller="fitted_q", lists=3)
+
+
+class Rollout(PolicyIteration):
+    """Linear scores from rollouts, in the manner of CBMPI (Scherrer et al., 2015)."""
+
+    Settings = with_defaults(
+        PolicyIterationSettings, labeller="rollouts", policy_class="scores", discount=0.9
+    )
+    default_episodes = 32
+
+
+class Planning(PolicyIteration):
+    """Rules from a thorough search of a few given problems, for a policy that `solve` will run."""
+
+    Settings = with_defaults(
+        PolicyIterationSettings,
+        labeller="search",
+        discount=0.9,
+        max_steps=60,
+        search_steps=800_000,
+        first_share=1.0,
+        rounds=1000,
+        lists=6,
+        max_literals=2,
+        play_price=0.015,
+        climb_steps=60_000,
+        rollout_steps=20_000,
+        skip_visited=True,
+    )
+    default_episodes = 20

@@ -1,1 +1,0 @@
-"""The default learner. Start at `agent.py`."""

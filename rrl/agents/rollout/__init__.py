@@ -1,1 +1,0 @@
-"""The learner of linear scores by simulation. Start at `agent.py`."""

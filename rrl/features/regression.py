@@ -1,0 +1,60 @@
+"""Longer conditions from shorter rules. `prolog/bridge/regression.pl` says how."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from rrl import engine
+from rrl.features.candidates import Language
+from rrl.logic.complexity import literal_count
+from rrl.logic.literals import read_literal, renumbered
+from rrl.logic.rules import Condition, Rule
+from rrl.logic.scopes import Scope
+from rrl.logic.terms import variables_in
+from rrl.world import State
+
+MAX_LITERALS = 12
+_SAMPLE = 12
+
+
+class Regression:
+    """Regresses rules through the actions of a world, as far as its schemas are known."""
+
+    def __init__(self, language: Language, states: Sequence[State]) -> None:
+        self._module, self._roots = (
+            language.module,
+            {root.head.form: root for root in language.roots},
+        )
+        sample = sorted(states, key=lambda state: -len(state.facts))[:: len(states) // _SAMPLE or 1]
+        links = (
+            engine.ask("regression:links", self._module, x.parameters, x.facts) for x in sample
+        )
+        self.links = sorted({link for each in links for link in each})
+        """The fixed relations that a rule may move along."""
+        self._known: dict[Rule, list[Rule]] = {}
+        self.first_rules = list(self._rules(engine.ask("regression:goal_tests", self._module)))
+        """Those that need no labels: an action that meets a goal, and any action."""
+        self.first_rules += [Rule(Scope.of(root)) for root in language.roots]
+
+    def preparing(self, rules: Iterable[Rule]) -> list[Rule]:
+        """Return the rules for actions that prepare for any of these."""
+        found = []
+        for rule in rules:
+            if rule not in self._known:
+                tests = engine.ask(
+                    "regression:regressions", self._module, rule.clause(), self.links
+                )
+                self._known[rule] = list(self._rules(tests))
+            found += self._known[rule]
+        return list(dict.fromkeys(found))
+
+    def _rules(self, tests: list[list[Any]]) -> Iterator[Rule]:
+        for head, goals in tests:
+            arguments = list(variables_in(head))
+            # An action that is declared with a pattern inside it gets no regressed rule.
+            if root := self._roots.get(read_literal(head, dict.fromkeys(arguments, 0)).form):
+                numbers = dict(zip(arguments, root.head.variables, strict=True))
+                for variable in variables_in(goals):
+                    numbers.setdefault(variable, len(root.types) + len(numbers))
+                test = renumbered((read_literal(goal, numbers) for goal in goals), len(root.types))
+                if literal_count(test) <= MAX_LITERALS:
+                    yield Rule(Scope.of(root), (Condition(test, regressed=True),))

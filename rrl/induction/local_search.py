@@ -1,0 +1,83 @@
+"""Hill climbing, and the moves that it has among rule lists. The objective is the caller's."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+from msgspec.structs import replace
+
+from rrl.logic.literals import Negation, renumbered, variables
+from rrl.logic.rules import Rule, Rules
+
+T = TypeVar("T")
+
+
+def climb(start: T, neighbours: Callable[[T], Iterable[T]], is_better: Callable[[T, T], bool]) -> T:
+    """Move to the first neighbour that is better, until there is none."""
+    while True:
+        for neighbour in neighbours(start):
+            if is_better(neighbour, start):
+                start = neighbour
+                break
+        else:
+            return start
+
+
+def put(rule: Rule, place: int, rules: Rules, *, instead: bool = False) -> Rules:
+    return (*rules[:place], rule, *rules[place + instead :])
+
+
+def without_a_rule(rules: Rules) -> list[Rules]:
+    return [rules[:i] + rules[i + 1 :] for i in range(len(rules))]
+
+
+def without_a_condition(rules: Rules) -> list[Rules]:
+    return [
+        put(
+            Rule(rule.scope, rule.conditions[:j] + rule.conditions[j + 1 :]), i, rules, instead=True
+        )
+        for i, rule in enumerate(rules)
+        for j in range(len(rule.conditions))
+    ]
+
+
+def without_a_literal(rules: Rules) -> list[Rules]:
+    return [
+        put(x, i, rules, instead=True) for i, rule in enumerate(rules) for x in _shortened(rule)
+    ]
+
+
+def reordered(rules: Rules) -> list[Rules]:
+    return [
+        put(rules[i], j, others)
+        for i, others in enumerate(without_a_rule(rules))
+        for j in range(len(rules))
+        if j not in (i, i - 1)
+    ]
+
+
+def with_another_rule(
+    rules: Rules, others: Sequence[Rule], rng: np.random.Generator
+) -> list[Rules]:
+    """Put each at some place, and in the place of each rule for the same action."""
+    new = [rule for rule in others if rule not in rules]
+    added = [put(rule, int(rng.integers(len(rules) + 1)), rules) for rule in new]
+    return added + [
+        put(rule, i, rules, instead=True)
+        for rule in new
+        for i, old in enumerate(rules)
+        if rule.scope.root == old.scope.root
+    ]
+
+
+def _shortened(rule: Rule) -> Iterator[Rule]:
+    """Yield the rule without each literal that binds nothing for another."""
+    size = len(rule.scope.types)
+    for condition in rule.conditions:
+        test, others = condition.test, tuple(c for c in rule.conditions if c != condition)
+        for i, literal in enumerate(test if len(test) > 1 else ()):
+            bound = set(literal.variables).difference(range(size), variables(test[:i]))
+            shorter = renumbered(test[:i] + test[i + 1 :], size)
+            twice_negated = not condition.holds and isinstance(shorter[0], Negation)
+            if bound.isdisjoint(variables(test[i + 1 :])) and not twice_negated:
+                yield Rule(rule.scope, (*others, replace(condition, test=shorter)))

@@ -1,0 +1,170 @@
+"""Paired evaluation: choosing among candidate policies by playing them on the same trials."""
+
+import math
+import statistics
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from rrl.arrays import Floats
+from rrl.induction.preferences import mean_and_error
+from rrl.search.simulator import Game, Trial
+
+T = TypeVar("T", bound=Hashable)
+Player: TypeAlias = Callable[[T, Sequence[Trial]], Iterable[Game]]
+
+FAILURE = 4.0
+"""The cost of missing the goal. To take twice the steps costs 0.7, and no success costs over 3."""
+MIN_TRIALS = 3
+
+
+class Objective(NamedTuple):
+    """What makes one game better than another."""
+
+    has_goal: bool = False
+    """If so, an episode that is not solved has failed."""
+    scale: float = 1
+    """The return that one poor move loses."""
+    loss_fine: float = 0
+    """Taken from the return of an episode that ends unsolved."""
+    skip_visited: bool = False
+    """Whether the policy will be run so. If not, a revisit is a loop."""
+    revisit_steps: float = 2
+    """What a revisit costs, and so does a step where no rule fires: such a list will not carry."""
+
+    def value(self, game: Game) -> float:
+        return game.total - self.loss_fine * game.lost + 1e-6 * game.discounted
+
+    def fails(self, game: Game) -> bool:
+        return self.has_goal and (not game.solved or (game.revisits > 0 and not self.skip_visited))
+
+    def regret(self, game: Game, best: Game) -> float:
+        """Return how many poor moves' worth a game falls short of another."""
+        extra = self.revisit_steps * (game.revisits + game.defaults)
+        if self.has_goal and game.solved and best.solved and math.isclose(game.total, best.total):
+            return game.steps - best.steps + extra
+        return (self.value(best) - self.value(game)) / self.scale + extra
+
+    def cost(self, game: Game, best: Game, length: float) -> float:
+        """Return about how much worse than the best a game is, as a share of a usual `length`."""
+        regret = self.regret(game, best)
+        if not self.has_goal:
+            return regret / length
+        if not game.solved:
+            return FAILURE + min(game.unmet, 2) + min(max(regret / length, 0), 1)
+        if not best.solved:
+            own = math.log((1 + game.steps + self.regret(game, game)) / (1 + best.steps))
+        elif math.isclose(game.total, best.total):
+            own = math.log1p(regret / (1 + best.steps))
+        else:
+            own = regret / length
+        return min(own + FAILURE / 2 * self.fails(game), FAILURE - 1)
+
+
+class PairedEvaluation(Generic[T]):
+    """A candidate's *score* is its mean cost plus its handicap. Lower is better."""
+
+    def __init__(
+        self,
+        handicaps: Mapping[T, float],
+        objective: Objective,
+        play: Player[T] | None = None,
+        margin: float = 0,
+    ) -> None:
+        """Take what is held against each candidate beforehand, the favourite first.
+
+        Args:
+            play: plays trials when their games are needed. With none, `note` them.
+            margin: the standard errors by which the favourite must be beaten.
+        """
+        self.handicaps, self.objective, self.margin = dict(handicaps), objective, margin
+        self.trials: list[Trial] = []
+        self.games: dict[T, dict[int, Game]] = {candidate: {} for candidate in handicaps}
+        self._play = play
+        self._references: tuple[list[Game], float] = [], 1
+
+    @property
+    def favourite(self) -> T:
+        return next(iter(self.handicaps))
+
+    @property
+    def can_play(self) -> bool:
+        return self._play is not None
+
+    def run(self, trials: Iterable[Trial]) -> None:
+        """Play every candidate on more trials."""
+        self.trials += trials
+        for candidate in self.handicaps:
+            self._games(candidate, range(len(self.trials)))
+
+    def note(self, candidate: T, game: Game) -> None:
+        """Take the game of a candidate on the last trial."""
+        self.games[candidate][len(self.trials) - 1] = game
+
+    def leader(self) -> T:
+        """Return the best candidate, by the trials that all have played."""
+        if len(self._best_games()[0]) < MIN_TRIALS:
+            return self.favourite
+        best = min(self.handicaps, key=self.score)
+        _, error = mean_and_error(self.costs(self.favourite) - self.costs(best))
+        beaten = self.score(best) + self.margin * error < self.score(self.favourite)
+        return best if beaten else self.favourite
+
+    def score(self, candidate: T) -> float:
+        costs = self.costs(candidate)
+        return self.handicaps.get(candidate, math.inf) + (float(costs.mean()) if costs.size else 0)
+
+    def costs(self, candidate: T) -> Floats:
+        count = len(self._best_games()[0])
+        return np.array(
+            [self._cost(i, game) for i, game in enumerate(self._games(candidate, range(count)))]
+        )
+
+    def failed(self, candidate: T) -> list[Trial]:
+        games = self.games[candidate].items()
+        return [self.trials[index] for index, game in sorted(games) if self.objective.fails(game)]
+
+    def beats(self, rival: T, holder: T, handicap: float) -> bool:
+        """Whether `rival` scores better, with so much more `handicap`.
+
+        It plays the trials where `holder` has most to lose first, and gives up once hope is gone.
+        """
+        costs = self.costs(holder)
+        room = np.maximum(costs, 0) + 0.05
+        needed, gained, seen = handicap * len(costs) + 1e-9, 0.0, 0.0
+        for count, index in enumerate(np.argsort(-room, kind="stable").tolist()):
+            gained += costs[index] - self._cost(index, self._games(rival, [index])[0])
+            seen += room[index]
+            if gained + (room.sum() - seen) * (max(gained / seen, 0) + 1 / (count + 2)) < needed:
+                return False
+        return gained > needed
+
+    def _games(self, candidate: T, indices: Sequence[int]) -> list[Game]:
+        known = self.games.setdefault(candidate, {})
+        if self._play and (new := [index for index in indices if index not in known]):
+            known.update(zip(new, self._play(candidate, list(map(self._trial, new))), strict=False))
+        return [known[index] for index in indices if index in known]
+
+    def _trial(self, index: int) -> Trial:
+        """Once a trial has been solved, a far longer game is not worth playing out."""
+        trial, bests = self.trials[index], self._references[0]
+        if self.objective.has_goal and index < len(bests) and bests[index].solved:
+            return trial._replace(limit=min(trial.limit, 10 + 4 * bests[index].steps))
+        return trial
+
+    def _cost(self, index: int, game: Game) -> float:
+        bests, length = self._references
+        return self.objective.cost(game, bests[index], length)
+
+    def _best_games(self) -> tuple[list[Game], float]:
+        """Return each trial's best game, and their mean length."""
+        objective, count = self.objective, min(len(self.games[each]) for each in self.handicaps)
+        if count != len(self._references[0]):
+            rows = [[self.games[each][index] for each in self.handicaps] for index in range(count)]
+            bests = [
+                min(row, key=lambda x: (objective.fails(x), -objective.value(x), x.steps))
+                for row in rows
+            ]
+            self._references = bests, statistics.fmean(max(best.steps, 1) for best in bests)
+        return self._references

@@ -1,0 +1,1 @@
+"""What a simulator can tell: the transition graph and its values, games, rollouts and plans."""

@@ -1,0 +1,117 @@
+"""PDDL domains as ordinary Prolog worlds."""
+
+import os
+from pathlib import Path
+
+from rrl import engine
+from rrl.errors import RRLError
+from rrl.formats.files import PathLike, Paths, read_text
+from rrl.formats.pddl import Atom, read_domain, read_plan, read_problem
+from rrl.logic.terms import Compound, parse
+from rrl.world.domain import Domain
+from rrl.world.episodes import Episode, Transition
+from rrl.world.pddl.names import Names
+from rrl.world.pddl.text import OWN_NAMES, world_text
+from rrl.world.prolog import PrologWorld
+from rrl.world.protocol import World
+from rrl.world.state import Action
+
+
+def load_pddl(domain: PathLike, problems: Paths, background: PathLike | None = None) -> PrologWorld:
+    """Return a world whose episodes each start from one of `problems`.
+
+    Args:
+        problems: problem files, or folders of them.
+        background: a Prolog file with more `background/1` declarations, and their clauses.
+    """
+    read = read_domain(Path(domain))
+    files = problem_files(problems)
+    wanted = [(name, len(types)) for name, types in read.predicates.items()]
+    wanted += [(name, 1) for name in read.parents]
+    own = {*read.predicates, *read.parents}.intersection(OWN_NAMES)
+    names = Names(read, own.union(engine.ask("pddl:taken", wanted)))
+    starts = {name: read_problem(path, read) for name, path in files.items()}
+    if background is None:
+        return PrologWorld(Domain(Path(f"{read.name}.pl"), world_text(names, starts, None)), {})
+    extra = Path(background)
+    read_text(extra)  # so that a missing file is reported as such
+    path = extra.with_name(f"{read.name}{'-world' * (extra.stem.lower() == read.name)}.pl")
+    return PrologWorld(Domain(path, world_text(names, starts, extra.name)), {})
+
+
+def problem_files(problems: Paths) -> dict[str, Path]:
+    """Return the files by name. In a folder they are the `.pddl` files that define no domain."""
+    found: dict[str, Path] = {}
+    given = [problems] if isinstance(problems, str | os.PathLike) else list(problems)
+    for path in map(Path, given):
+        inside = sorted(filter(_is_problem, path.iterdir())) if path.is_dir() else [path]
+        if not inside:
+            raise RRLError(f"{path}: there is no PDDL problem in this folder")
+        for file in inside:
+            name = file.stem
+            while found.get(name, file) != file:
+                name += "_"
+            found[name] = file
+    if not found:
+        raise RRLError("a PDDL domain needs problems to learn from (--problems)")
+    return found
+
+
+def _is_problem(path: Path) -> bool:
+    if path.suffix.lower() != ".pddl" or path.name.startswith("."):
+        return False
+    code = "".join(line.partition(";")[0] for line in read_text(path).lower().splitlines())
+    return not "".join(code.split()).startswith("(define(domain")
+
+
+def pddl_names(world: World) -> Names:
+    """Return the PDDL domain that a world was made from, with its names in Prolog."""
+    source = engine.ask("pddl:source", world.domain.module)
+    if not source:
+        raise RRLError(f"the world {world.domain.name} was not made from a PDDL domain")
+    text, taken = source
+    return Names(read_domain(Path(world.domain.name), text.text), taken)
+
+
+def origin(world: World) -> object:
+    """Return what a PDDL world was made from, whichever release wrote it; `None` for another."""
+    module = world.domain.module
+    if source := engine.ask("pddl:source", module):
+        return source, engine.lines("pddl:problems", module), [*world.domain.sources.values()][1:]
+    return None
+
+
+def problem_facts(names: Names, problem: PathLike) -> str:
+    """Return the start of a PDDL problem, as a Prolog list."""
+    return f"[{','.join(names.facts(read_problem(Path(problem), names.domain)))}]"
+
+
+def load_plans(world: World, problems: Paths) -> list[Episode]:
+    """Return, as guidance, the plan of each problem `NAME.pddl` that has a `NAME.plan`."""
+    names, episodes = pddl_names(world), []
+    for problem in problem_files(problems).values():
+        if not (path := problem.with_suffix(".plan")).is_file():
+            continue
+        episode, line = Episode(world.domain.read_state(problem_facts(names, problem), {}), []), 1
+        for line, step in read_plan(path):
+            if (state := episode.end).solved:
+                break
+            legal = {plan_step(action): action for action in state.actions if step.name in action}
+            if not (action := legal.get(str(step))):
+                raise RRLError(f"{path}:{line}: {step} is not applicable at this point of the plan")
+            episode.transitions.append(Transition(state, action, *world.step(state, action)))
+        if not episode.end.solved:
+            raise RRLError(f"{path}:{line}: the plan ends before the goal of {problem.name} is met")
+        episodes.append(episode)
+    return episodes
+
+
+def plan_step(action: Action) -> str:
+    """Write an action as PDDL does.
+
+    >>> plan_step("'load-truck'(p1,t)")
+    '(load-truck p1 t)'
+    """
+    read = parse(action)
+    name, args = (read.name, read.args) if isinstance(read, Compound) else (str(read), ())
+    return str(Atom(name, tuple(map(str, args))))
