@@ -98,7 +98,7 @@ def each_world() -> list[dict[str, Any]]:
 def _row(name: str, learner: str, run: Path) -> dict[str, Any]:
     small, large = SIZES[name]
     world = load_world(name, **small)
-    episodes = 1 if learner == "rollout" else 15
+    episodes = 1 if learner in ("auto", "pddl", "rollout") else 15
 
     def flags(parameters: dict[str, Any]) -> list[str]:
         return [f"-p{parameter}={value}" for parameter, value in parameters.items()]

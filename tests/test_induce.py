@@ -213,3 +213,18 @@ def test_the_command(task, tmp_path):
     assert data["predictions"]["2"] == "junk"
     assert "use_packs(0)" in result.stderr
     assert_refused(cli("induce", tmp_path / "none.s"), "none.s")
+
+
+def test_a_root_binds_variables_for_the_whole_tree(tmp_path):
+    models = [(n, "pos" if n % 2 else "neg") for n in range(8)]
+    facts = (
+        f"car({n}, {label}). tows({n}, t{n}). {f'heavy(t{n}).' * (n % 2)}" for n, label in models
+    )
+    (tmp_path / "a.kb").write_text("\n".join(facts))
+    (tmp_path / "a.s").write_text(
+        "predict(car(+key, -class)). classes([pos, neg]).\n"
+        "root((car(C, _), tows(C, T))). rmode(heavy(+T)).\n"
+    )
+    found = induce(tmp_path / "a.s")
+    assert "heavy(B) ?" in str(found)
+    assert "8/8" in str(found)

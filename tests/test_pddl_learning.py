@@ -224,3 +224,9 @@ def test_gripper_is_solved_optimally():
     policy = rrl.train(world, episodes=1).policy
     plan = "".join(solve(policy, folder / "prob20.pddl"))
     assert validate(folder / "domain.pddl", folder / "prob20.pddl", plan) == 3 * 42 - 1
+
+
+def test_an_unmet_negative_goal_is_shown_as_pddl(untrained, tmp_path):
+    (path := tmp_path / "p.pddl").write_text(TINY.replace("(at box a)", "(not (number box))"))
+    with pytest.raises(Stuck, match=r"unmet: \(not \(number box\)\)"):
+        solve(untrained.policy, path)

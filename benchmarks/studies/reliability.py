@@ -20,6 +20,7 @@ from rrl.world.loading import load_world
 
 # Enough for each learner to change its policy several times, in a few seconds.
 EPISODES = {"table": 2000, "tilde": 20, "tg": 600, "model": 150, "replay": 200, "rollout": 6}
+EPISODES |= {"auto": 3, "pddl": 2}
 
 _TRAINER = """\
 import json, sys

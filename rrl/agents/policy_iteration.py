@@ -109,7 +109,7 @@ class PolicyIteration(Agent):
 
     def _converged(self, fit: Fit) -> bool:
         patience = 1 if fit.is_exact and self.labeller.needs_restarts else self.settings.patience
-        return self.rounds_without_gain >= patience and self.labeller.is_enough(fit.is_exact)
+        return self.rounds_without_gain >= patience and self.labeller.is_enough(fit)
 
     def _evaluate(self, fit: Fit, objective: Objective, budget: Budget) -> PairedEvaluation[Any]:
         weight = self.labeller.regret_weight

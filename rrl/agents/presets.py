@@ -27,7 +27,7 @@ class Planning(PolicyIteration):
         labeller="search",
         discount=0.9,
         max_steps=60,
-        search_steps=800_000,
+        search_steps=400_000,
         first_share=1.0,
         rounds=1000,
         lists=6,

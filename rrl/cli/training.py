@@ -69,7 +69,8 @@ def train(
         )
     print(run.policy)
     ending = "Interrupted after" if run.interrupted else "Trained for"
-    totals = f"{run.episodes:,} episodes, {run.steps:,} steps, {run.seconds:.1f} s"
+    totals = f"{run.episodes:,} episode{'s' * (run.episodes != 1)}"
+    totals += f", {run.steps:,} steps, {run.seconds:.1f} s"
     print(f"\n{ending} {totals}. Saved in {out}", file=sys.stderr)
     if run.interrupted:
         raise typer.Exit(130)

@@ -36,7 +36,7 @@ def read_comparison(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise RRLError(f"{path}:{line[1] if line else len(text.splitlines())}: {error}") from error
 
     def refused(key: str, cause: object) -> RRLError:
-        found = re.search(rf"^([^#\n]*[\s\[{{.,])?{re.escape(key)}\s*[=\].]", text, re.MULTILINE)
+        found = re.search(rf"^([^#\n]*[ \t\[{{.,])?{re.escape(key)}\s*[=\].]", text, re.MULTILINE)
         line = text.count("\n", 0, found.start()) + 1 if found else 1
         return RRLError(f"{path}:{line}: {cause}")
 

@@ -35,7 +35,7 @@ MAX_CHAINS = 4000
 MAX_PATHS = 2000
 MAX_CONDITIONS = 7000
 """For each root. Past it, the longest are left out."""
-_STATES, _ACTIONS = 300, 4
+_STATES, _ACTIONS, _FIRST_LOOK = 300, 4, 10
 """The sample from which givens and thresholds are found."""
 
 
@@ -87,14 +87,20 @@ def _with_givens(language: Language, scope: Scope, cases: list[Case]) -> Scope:
     options = [
         c for c in language.literals(scope, scope.types) if c.types and NUMBER not in c.types
     ]
+    sample = cases[:: 1 + len(cases) // _FIRST_LOOK]  # which is enough to refute most
     while options and len(scope.held) < MAX_GIVENS:
         moved = [Candidate(scope.opened(option.test), option.types) for option in options]
         checks = [check for option in moved for check in _checks(option, len(scope.types))]
-        holds = language.pack(scope, checks).cover(cases)
-        fit = holds[:, ::3].all(axis=0) & ~holds[:, 1::3].any(axis=0) & ~holds[:, 2::3].all(axis=0)
-        if fit.any():
-            scope = scope.extended(*moved[int(fit.argmax())])
-        options = list(itertools.compress(options, np.asarray(fit)))[1:]
+        holds = language.pack(scope, checks).cover(sample)
+        fit = (
+            holds[:, ::3].all(axis=0)
+            & ~holds[:, 1::3].any(axis=0)
+            & ~(holds[:, 2::3].all(axis=0) & (sample is cases))
+        )
+        options = list(itertools.compress(options, np.asarray(fit)))
+        if options and sample is cases:
+            scope, options = scope.extended(*moved[int(fit.argmax())]), options[1:]
+        sample = cases
     return scope
 
 

@@ -24,8 +24,9 @@ def exact_thresholds(
     rows: Indices,
     leader: Candidate | None,
     merit: Callable[[Bits], Floats],
+    to_beat: float,
 ) -> Iterator[tuple[Candidate, Bits]]:
-    """Yield the threshold with most `merit` on some numbers, and which of `rows` it covers.
+    """Yield each number's best threshold, and the `rows` that it covers, if it has the `merit`.
 
     The numbers are those that one literal gives of the root, and any that `leader` bounds.
     """
@@ -37,14 +38,18 @@ def exact_thresholds(
         found.insert(0, (leader, bounded, scope))
     closed = [language.closed(home, feature) for _, feature, home in found]
     _, leasts, mosts = matrix.ranges(scope.root, closed, rows)
-    for (giver, feature, home), least, most in zip(found, leasts.T, mosts.T, strict=True):
-        # Some value is at most a bound just where the least, negated, is at least its negation.
-        for relation, sign, values in (">=", 1, most), ("=<", -1, -least):
-            is_new = sign > 0 or not np.array_equal(least, most)
-            if is_new and (bound := _best_bound(values, merit)) is not None:
-                test = feature.bounded(relation, sign * bound)
-                test = test if home is scope else scope.opened(test)
-                yield Candidate(test, giver.types), values >= bound
+    # Some value is at most a bound just where the least, negated, is at least its negation.
+    sides = [(*each, 1, most) for each, most in zip(found, mosts.T, strict=True)]
+    for each, least, most in zip(found, leasts.T, mosts.T, strict=True):
+        sides += [] if np.array_equal(least, most) else [(*each, -1, -least)]
+    bests = _best_bounds([values for *_, values in sides], merit)
+    for (giver, feature, home, sign, values), (bound, own) in zip(sides, bests, strict=True):
+        if own > to_beat * (1 + 1e-9):
+            test = feature.bounded(">=" if sign > 0 else "=<", sign * bound)
+            yield (
+                Candidate(test if home is scope else scope.opened(test), giver.types),
+                values >= bound,
+            )
 
 
 def spaced(values: Floats) -> Floats:
@@ -52,13 +57,19 @@ def spaced(values: Floats) -> Floats:
     return values[:: math.ceil(len(values) / CUTS_AT_ONCE) or 1]
 
 
-def _best_bound(values: Floats, merit: Callable[[Bits], Floats]) -> float | None:
-    bounds = np.unique(values[np.isfinite(values)])[1:]
-    while len(bounds):
-        tried = spaced(bounds)
-        best = int(np.argmax(merit(values[:, None] >= tried)))
-        if len(tried) == len(bounds):
-            return float(tried[best])
-        ends = np.r_[bounds[0], tried, bounds[-1]]
-        bounds = bounds[(ends[best] <= bounds) & (bounds <= ends[best + 2])]
-    return None
+def _best_bounds(
+    columns: list[Floats], merit: Callable[[Bits], Floats]
+) -> list[tuple[float, float]]:
+    """Try a few bounds on every column at once, and then those around each one's best."""
+    bests = [(0.0, 0.0)] * len(columns)
+    open_ = {i: np.unique(values[np.isfinite(values)])[1:] for i, values in enumerate(columns)}
+    while tried := {i: spaced(bounds) for i, bounds in open_.items() if len(bounds)}:
+        merits = merit(np.hstack([columns[i][:, None] >= cuts for i, cuts in tried.items()]))
+        parts = np.split(merits, np.cumsum(list(map(len, tried.values())))[:-1])
+        for (i, cuts), own in zip(tried.items(), parts, strict=True):
+            best, bounds = int(own.argmax()), open_.pop(i)
+            bests[i] = float(cuts[best]), float(own[best])
+            if len(cuts) < len(bounds):
+                ends = np.r_[bounds[0], cuts, bounds[-1]]
+                open_[i] = bounds[(ends[best] <= bounds) & (bounds <= ends[best + 2])]
+    return bests

@@ -25,7 +25,12 @@ class NodeCandidates(Protocol):
     def candidate(self, column: int, scope: Scope) -> Candidate: ...
 
     def exact_thresholds(
-        self, scope: Scope, at: Indices, leader: Candidate | None, merit: Callable[[Bits], Floats]
+        self,
+        scope: Scope,
+        at: Indices,
+        leader: Candidate | None,
+        merit: Callable[[Bits], Floats],
+        to_beat: float,
     ) -> Iterable[tuple[Candidate, Bits]]: ...
 
 
@@ -71,7 +76,7 @@ class Grower:
             score, merit = scores[column], merits[column]
         leader = best[0] if best else None
         for exact, yes in candidates.exact_thresholds(
-            scope, at, leader, lambda x: self._scores(at, x)
+            scope, at, leader, lambda x: self._scores(at, x), merit
         ):
             (own,) = self._scores(at, yes[:, None])
             if (own_merit := own * kept ** complexity(exact.test, scope)) > merit * (1 + 1e-9):

@@ -101,7 +101,12 @@ class _Region:
         gains = gains_of(cover) * KEPT_PER_COMPLEXITY ** self._complexities(tests)
         leader, tests = tests[gains.max(axis=0).argmax()], list(tests)
         for exact, yes in exact_thresholds(
-            self.matrix, self.scope, self._rows(sample), leader, lambda x: gains_of(x).max(axis=0)
+            self.matrix,
+            self.scope,
+            self._rows(sample),
+            leader,
+            lambda x: gains_of(x).max(axis=0),
+            gains.max(),
         ):
             own = gains_of(yes[:, None]) * KEPT_PER_COMPLEXITY ** self._complexities([exact])
             if own.max() > gains.max() * (1 + 1e-4):

@@ -172,7 +172,9 @@ class TG:
         def explained(holds: Bits) -> Floats:
             return explained_by(holds, targets)
 
-        for exact, yes in exact_thresholds(matrix, scope, matrix.rows(cases), leader, explained):
+        for exact, yes in exact_thresholds(
+            matrix, scope, matrix.rows(cases), leader, explained, merit
+        ):
             own = explained(yes[:, None])[0] * KEPT_PER_COMPLEXITY ** complexity(
                 exact.test, scope, PRICES
             )

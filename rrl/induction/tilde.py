@@ -1,6 +1,6 @@
 """TILDE: top-down induction of logical decision trees (Blockeel and De Raedt, 1998)."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -159,6 +159,6 @@ class _Candidates:
         )
 
     def exact_thresholds(
-        self, scope: Scope, at: Indices, leader: Candidate | None, merit: Callable[[Bits], Floats]
+        self, scope: Scope, at: Indices, *how: Any
     ) -> Iterable[tuple[Candidate, Bits]]:
-        return exact_thresholds(self.matrix, scope, self.rows[at], leader, merit)
+        return exact_thresholds(self.matrix, scope, self.rows[at], *how)

@@ -60,10 +60,11 @@ class Comparison(_Literal, frozen=True):
 class Threshold(_Literal, frozen=True):
     """`A >= 3` or `A =< 3`."""
 
-    @classmethod
-    def of(cls, variable: int, relation: str, bound: float) -> "Threshold":
+    @staticmethod
+    @lru_cache(2**14)
+    def of(variable: int, relation: str, bound: float) -> "Threshold":
         whole = float(bound).is_integer()
-        return cls(relation, (Variable(variable), int(bound) if whole else float(bound)))
+        return Threshold(relation, (Variable(variable), int(bound) if whole else float(bound)))
 
     @property
     def bound(self) -> Any:
@@ -92,7 +93,9 @@ Test: TypeAlias = tuple[Literal, ...]
 @lru_cache(2**16)
 def _over(literal: Literal, variables: tuple[int, ...]) -> Any:
     new = iter(variables)
-    return substituted(literal, lambda v: v if v == ANONYMOUS else Variable(next(new)))
+    other = substituted(literal, lambda v: v if v == ANONYMOUS else Variable(next(new)))
+    vars(other).update(variables=variables, form=literal.form)  # known, and slow to work out
+    return other
 
 
 def terms_of(*variables: int) -> tuple[Variable, ...]:

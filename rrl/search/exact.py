@@ -12,6 +12,7 @@ from rrl.world import State, World
 from rrl.world.domain import read_reply
 
 _NODES_A_CALL = 1000
+_NO_BRACKETS = str.maketrans("", "", "[]")
 _NOT_TAKEN, _SOLVED_MARK = -1, -1
 
 
@@ -45,10 +46,12 @@ def search(
         # Each state in the queue will cost about as much as those before it.
         if spent * found >= max_steps * max(expanded, 1) or is_late():
             return None
-        text = engine.call(
+        lines = engine.lines(
             "search/spaces:expand", expanded, expanded + min(expanded + 10, _NODES_A_CALL)
         )
-        parts.append(rows := np.array(text.split(), np.float64).reshape(-1, 4))
+        parts.append(
+            rows := np.fromstring(",".join(lines).translate(_NO_BRACKETS), sep=",").reshape(-1, 4)
+        )
         targets = rows[rows[:, 1] >= 0, 2]
         steps = int((targets != _NOT_TAKEN).sum())
         world.steps, spent = world.steps + steps, spent + steps

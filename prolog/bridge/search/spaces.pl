@@ -1,6 +1,6 @@
 :- module(rrl_spaces,
           [ open_space/6,               % +World, +Parameters, +Facts, +Seeds, +Pruning, -Nothing
-            expand/3,                   % +From, +To, -Text
+            expand/3,                   % +From, +To, -Rows
             node_state/2                % +Number, -Reply
           ]).
 :- use_module(library(apply), [include/3, maplist/2]).
@@ -25,8 +25,8 @@ every state and action, so luck favours none of them.
 */
 
 :- dynamic
-    space/5,                            % World, Trie from an offset to its number, Seeds, Pruning, Paid
-    node/2,                             % Number, Offset
+    space/4,                            % World, Seeds, Pruning, Paid
+    node/3,                             % Number, the hash of its offset, Offset
     relevant/1,                         % Action, which may have variables
     wanted/1.                           % Literal, which may too
 
@@ -35,14 +35,13 @@ every state and action, so luck favours none of them.
 %   that regressing the goal never reaches are not taken, since no shortest plan has one.
 
 open_space(World, Parameters, Facts, Seeds, Pruning, '') :-
-    forall(retract(space(_, Old, _, _, _)), trie_destroy(Old)),
-    maplist(retractall, [node(_, _), relevant(_), wanted(_)]),
+    maplist(retractall, [space(_, _, _, _), node(_, _, _), relevant(_), wanted(_)]),
     enter(World, Parameters, Facts),
     nb_setval(rrl_offset, []),
-    trie_new(Numbers),
+    flag(rrl_nodes, _, 0),
     ( reward_reads_action(World) -> Paid = by_action ; Paid = by_state ),
-    assertz(space(World, Numbers, Seeds, Pruning, Paid)),
-    number_of(Numbers, [], _),
+    assertz(space(World, Seeds, Pruning, Paid)),
+    number_of([], _),
     guarded(forall(( Pruning == true, goal_literals(World, _, Literals), possible(World, Literals),
                      member(Literal, Literals), opposite(Literal, Wanted) ),
                    regress(World, Wanted))).
@@ -73,19 +72,18 @@ is_static_fact(World, Literal) :- declared(World, fluent, Literal, _), is_static
 
 holds(World, Fact) :- World:Fact.
 
-%!  expand(+From, +To, -Text) is det.
-%   Text has four numbers for each state From one number To another that has been found by its
+%!  expand(+From, +To, -Rows) is det.
+%   Rows has four numbers for each state From one number To another that has been found by its
 %   turn: its number, -1 if it is solved or else -2, the number of its actions, and what is paid
 %   for reaching it. Four follow for each outcome: the state's number, the action's index, the
 %   number of the state reached, and the reward. An action that is not taken reaches -1.
 
-expand(From, To, Text) :-
-    findall(Number, ( between(From, To, Node), once(node(Node, Offset)), guarded(rows(Node, Offset, Rows)),
-                      member(Row, Rows), member(Number, Row) ), Numbers),
-    atomic_list_concat(Numbers, ' ', Text).
+expand(From, To, Rows) :-
+    findall(Own, ( between(From, To, Node), once(node(Node, _, Offset)),
+                   guarded(rows(Node, Offset, Own)) ), Rows).
 
 rows(Node, Offset, [[Node, Mark, Count, Bonus]|Outcomes]) :-
-    space(World, Numbers, Seeds, Pruning, Paid),
+    space(World, Seeds, Pruning, Paid),
     go_to(World, Offset),
     status(World, Actions, Solved),
     ( Solved == true -> Mark = -1 ; Mark = -2 ),
@@ -100,7 +98,7 @@ rows(Node, Offset, [[Node, Mark, Count, Bonus]|Outcomes]) :-
               ->  Target = -1, Reward = 0
               ;   outcome(World, Action, Seeds, Flips, Earned),
                   ord_symdiff(Offset, Flips, Next),
-                  number_of(Numbers, Next, Target),
+                  number_of(Next, Target),
                   paid(Paid, Target, World, Action, Flips, Earned, Reward)
               )
             ),
@@ -131,19 +129,19 @@ go_to(World, Offset) :-
     flip_facts(World, Flips),
     nb_setval(rrl_offset, Offset).
 
-number_of(Numbers, Offset, Number) :-
-    (   trie_lookup(Numbers, Offset, Known)
+number_of(Offset, Number) :-
+    term_hash(Offset, Hash),
+    (   node(Known, Hash, Same), Same == Offset
     ->  Number = Known
-    ;   trie_property(Numbers, value_count(Number)),
-        trie_insert(Numbers, Offset, Number),
-        assertz(node(Number, Offset))
+    ;   flag(rrl_nodes, Number, Number + 1),
+        assertz(node(Number, Hash, Offset))
     ).
 
 %!  node_state(+Number, -Reply) is det.
 %   Describe the state that has this Number.
 
 node_state(Number, Reply) :-
-    space(World, _, _, _, _),
-    once(node(Number, Offset)),
+    space(World, _, _, _),
+    once(node(Number, _, Offset)),
     go_to(World, Offset),
     guarded(describe(World, 0, Reply)).

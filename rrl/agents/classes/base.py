@@ -17,6 +17,8 @@ class Fit(NamedTuple):
     """Of each candidate on the labels, the favourite first. The incumbent is among them."""
     is_exact: bool = False
     """Whether the favourite is simple and has no regret, so that no other is worth seeking."""
+    has_threshold: bool = False
+    """If so, however well it fits, more states would place that better."""
 
 
 class PolicyClass(ABC, Generic[T]):

@@ -21,6 +21,7 @@ from rrl.induction.rule_search import RuleSearch, total_complexity
 from rrl.induction.splits import explained_by
 from rrl.induction.table_tree import TableTree
 from rrl.induction.tree import Tree
+from rrl.logic.literals import Threshold
 from rrl.logic.rules import Condition, Rule, Rules, rule_clauses
 from rrl.policy import RulePolicy
 from rrl.settings import Settings, setting
@@ -95,7 +96,8 @@ class RuleClass(PolicyClass[Rules]):
         self.state.library = list(dict.fromkeys(rules))[:MAX_LIBRARY]
         by_text = {tuple(map(str, rules)): rules for rules in [*lists, incumbent]}
         regrets = {rules: on_paths.regret(search.restated(rules)) for rules in by_text.values()}
-        return Fit(regrets, is_exact)
+        bounded = (isinstance(c.test[-1], Threshold) for rule in best for c in rule.conditions)
+        return Fit(regrets, is_exact, any(bounded))
 
     def neighbours(self, candidate: Rules) -> Iterator[Rules]:
         """A rule less, a test less, and then all other changes, mixed."""
@@ -145,9 +147,9 @@ class RuleClass(PolicyClass[Rules]):
         """Add the thresholds that best explain a list's regrets, while that helps."""
         for _ in range(THRESHOLD_PASSES):
             candidates = list(search.candidates)
-            for kind, found in (
-                () if search.is_exact(best) else self._thresholds(labels, search, best)
-            ):
+            if search.is_exact(best):
+                break
+            for kind, found in self._thresholds(labels, search, best):
                 candidates[kind] = candidates[kind].plus([found])
             if candidates == list(search.candidates):
                 break
@@ -168,18 +170,14 @@ class RuleClass(PolicyClass[Rules]):
                     Rule(rule.scope, tuple(c for c in rule.conditions if c != dropped))
                 )
                 at = proposed & undecided[table.owners[table.examples[kind]]]
-                regrets, leader = (
-                    labels.regrets[table.examples[kind][at]],
-                    Candidate(dropped.test) if dropped else None,
-                )
+                regrets = labels.regrets[table.examples[kind][at]]
                 if regrets.size and np.ptp(regrets):
+                    leader = Candidate(dropped.test) if dropped else None
                     merit = partial(explained_by, targets=regrets)
+                    where = self.matrix, rule.scope, table.rows[kind][at]
                     offered = merit(table.bits[kind][at]).max(initial=0)
-                    for exact, holds in exact_thresholds(
-                        self.matrix, rule.scope, table.rows[kind][at], leader, merit
-                    ):
-                        if merit(holds[:, None])[0] > offered * (1 + 1e-9):
-                            yield kind, Condition(exact.test)
+                    for exact, _ in exact_thresholds(*where, leader, merit, offered):
+                        yield kind, Condition(exact.test)
             kind, proposed = search.proposed(rule)
             undecided[table.owners[table.examples[kind][proposed]]] &= not rules
 

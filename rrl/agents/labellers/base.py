@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from rrl.agents.base import Agent, Budget
-from rrl.agents.classes.base import PolicyClass
+from rrl.agents.classes.base import Fit, PolicyClass
 from rrl.agents.labels import Labels
 from rrl.formats.records import typed
 from rrl.policy.paired import Objective, PairedEvaluation
@@ -57,9 +57,9 @@ class Labeller(ABC):
         """Whether the leader fails on trials that it was not chosen by."""
         return False
 
-    def is_enough(self, is_exact: bool) -> bool:
+    def is_enough(self, fit: Fit) -> bool:
         """Whether there is evidence enough to stop, given a leader that has stopped changing."""
-        return True
+        return False
 
     @property
     def is_spent(self) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from rrl.agents.base import Agent, Budget
-from rrl.agents.classes.base import PolicyClass
+from rrl.agents.classes.base import Fit, PolicyClass
 from rrl.agents.labellers.base import Labeller
 from rrl.agents.labellers.explorer import Explorer
 from rrl.agents.labellers.fitted_q import FittedQ
@@ -58,6 +58,8 @@ class _State(Struct):
     """Of the current start."""
     path: int = 0
     """The steps in which some candidate solved it, or 0."""
+    is_stale: bool = False
+    """Whether it ends at once, and every action has been tried there."""
     success: float = 1.0
     """How often free exploration has lately reached the goal."""
     end_tree: Tree | None = None
@@ -91,13 +93,17 @@ class ExperienceLabeller(Labeller):
         state, candidates = self.state, list(evaluation.handicaps)
         turn = (state.episodes - state.fitted_at) % (len(candidates) + self.settings.explorations)
         if turn == 0:
-            state.seed, state.path = self._seed(), 0
+            state.seed, state.path, state.is_stale = self._seed(), 0, False
         if turn < len(candidates):
             episode = self._trial(evaluation, candidates[turn], is_new=turn == 0)
         else:
             episode = self._explore(evaluation.favourite)
         state.episodes += 1
         self.memory.add(episode)
+        if not state.has_chance and len(episode.transitions) == 1 and episode.end.terminal:
+            state.is_stale |= all(
+                self.memory.tries[episode.start, a] for a in episode.start.actions
+            )
         return episode
 
     def _trial(self, evaluation: PairedEvaluation[Any], candidate: Any, *, is_new: bool) -> Episode:
@@ -116,11 +122,13 @@ class ExperienceLabeller(Labeller):
     def _explore(self, candidate: Any) -> Episode:
         """Play the same start with fresh luck: freely where that is safe, else by one detour."""
         state, rng = self.state, self.agent.rng
-        if state.path and rng.random() > 0.1 + 0.7 * state.success:
+        if state.path and not state.is_stale and rng.random() > 0.1 + 0.7 * state.success:
             explorer = self._explorer(candidate, detour=int(rng.integers(state.path)))
             return self._play(explorer, self._same_start())
         # Where like states share their experience, a new start teaches more.
-        start = self.agent.world.start() if state.is_merged else self._same_start()
+        start = (
+            self.agent.world.start() if state.is_merged or state.is_stale else self._same_start()
+        )
         delay = int(self.settings.max_steps * rng.uniform(-0.2, 0.6) * state.success)
         episode = self._play(
             self._explorer(candidate, epsilon=rng.uniform(0.1, 0.8), delay=delay), start
@@ -207,10 +215,11 @@ class ExperienceLabeller(Labeller):
         allowed = CHANCE_FAILURES * self.state.has_chance * len(previous.trials)
         return len(previous.failed(previous.leader())) > allowed
 
-    def is_enough(self, is_exact: bool) -> bool:
+    def is_enough(self, fit: Fit) -> bool:
         """A world that says when it is solved must have been."""
         has_seen_goal = self.state.has_goal or "solved" not in self.agent.world.domain.defines
-        return has_seen_goal and self.state.episodes >= (ENOUGH_IF_EXACT if is_exact else ENOUGH)
+        is_long = self.state.episodes >= (ENOUGH_IF_EXACT if fit.is_exact else ENOUGH)
+        return has_seen_goal and is_long and not (fit.is_exact and fit.has_threshold)
 
     def snapshot(self) -> Any:
         return [self.state, self.memory.snapshot()]

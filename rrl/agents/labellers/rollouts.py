@@ -132,9 +132,6 @@ class RolloutLabeller(Labeller):
         )
         return evaluation
 
-    def is_enough(self, is_exact: bool) -> bool:
-        return False
-
     def close(self) -> None:
         self._simulators.close()
 

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from rrl.agents.base import Agent, Budget
-from rrl.agents.classes.base import PolicyClass
+from rrl.agents.classes.base import Fit, PolicyClass
 from rrl.agents.labellers.base import Labeller, NothingToLabel
 from rrl.agents.labellers.exact_labels import Label, Solution, capped
 from rrl.agents.labels import Labels
@@ -147,6 +147,9 @@ class SearchLabeller(Labeller):
             bool(failed),
         )
         return state.failed
+
+    def is_enough(self, fit: Fit) -> bool:
+        return not (fit.is_exact and fit.has_threshold) or self.state.share > 1 - 1e-9
 
     @property
     def is_spent(self) -> bool:
