@@ -9,6 +9,7 @@ from support import LAMPS, PROJECT
 import rrl
 from rrl.agents.labellers.fitted_q import FittedQ
 from rrl.agents.labellers.memory import Memory
+from rrl.agents.policy_iteration import PolicyIterationSettings
 from rrl.features import FeatureMatrix
 from rrl.features.conditions import conditions
 from rrl.features.table import Table
@@ -181,3 +182,22 @@ def test_short_tests_that_cannot_see_a_mistake_do_not_pass_for_exact(write_world
     world = rrl.load_world(write_world(MAIL))
     policy = rrl.train(world, learner, episodes=150).policy
     assert rrl.evaluate(policy, world.with_parameters(letters=20), episodes=5).solved == 1
+
+
+def test_each_stage_of_a_curriculum_is_searched_and_then_left(write_world):
+    run = rrl.train(write_world(LAMPS), curriculum={"lamps": [1, 2, 5]})
+    assert run.episodes < 20
+    assert any("off(5)" in label.state.facts for label in run.agent.labeller.state.labels)
+
+
+def test_a_warm_start_keeps_the_kind_of_policy(write_world, tmp_path):
+    path, out = write_world(LAMPS), tmp_path / "run"
+    rrl.train(path, policy_class="scores", episodes=1, out=out)
+    assert rrl.train(path, start_from=out, episodes=1).policy.kind == "linear"
+    with pytest.raises(rrl.RRLError, match="use its policy_class, which is scores"):
+        rrl.train(path, start_from=out, policy_class="rules")
+
+
+def test_no_two_parts_of_the_loop_share_the_name_of_a_setting():
+    names = [name for part in PolicyIterationSettings.__bases__ for name in part.names()]
+    assert len(names) == len(set(names))

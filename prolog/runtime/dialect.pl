@@ -1,6 +1,6 @@
 :- module(rrl_dialect, []).
 :- set_module(base(system)).
-:- use_module(concepts, [toward/5]).
+:- use_module(concepts).
 :- use_module(dependencies, []).
 
 /** <module> What every user's program inherits

@@ -1,4 +1,7 @@
-"""The learners: those of the papers, a file each, and policy iteration with its presets."""
+"""The learners: those of the papers, a file each, and policy iteration with its presets.
+
+"The overview" and "the poster" are the two papers of `docs/papers.md`.
+"""
 
 from pkgutil import resolve_name
 from typing import TypeAlias

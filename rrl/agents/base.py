@@ -48,16 +48,21 @@ class Agent(ABC):
 
     Settings: ClassVar[type[AgentSettings]] = AgentSettings
     default_episodes: ClassVar[int] = 1000
+    fixed_settings: ClassVar[tuple[str, ...]] = ()
+    """Those that a run takes over from the one that it starts from."""
 
     def __init__(self, world: World, settings: Any, rng: np.random.Generator) -> None:
         self.world = world
-        """A curriculum replaces it with the same world under other parameters."""
         self.settings = settings
         self.rng = rng
         self.episodes = 0
         """Calls of `train` so far. The loop counts them."""
         self.finished = False
         """Set it when more training would change nothing."""
+
+    def enter(self, world: World) -> None:
+        """Go on in the same world under other parameters, as a curriculum does."""
+        self.world, self.finished = world, False
 
     def train(self, budget: Budget) -> Episode:
         """Do one round of learning, and return the episode that shows how it is going."""

@@ -64,6 +64,7 @@ class PolicyIteration(Agent):
     """With a labeller that restarts the world, an episode of this learner is a whole round."""
 
     Settings = PolicyIterationSettings
+    fixed_settings = "labeller", "policy_class"
     settings: PolicyIterationSettings
 
     def __init__(
@@ -74,6 +75,11 @@ class PolicyIteration(Agent):
         best = "search" if world.capabilities.restartable else "fitted_q"
         self._use_labeller(best if settings.labeller == "auto" else settings.labeller)
         self.evaluation = PairedEvaluation({self.policy_class.blank(): 0}, Objective())
+        self.rounds_without_gain = 0
+
+    def enter(self, world: World) -> None:
+        super().enter(world)
+        self.labeller.renew()
         self.rounds_without_gain = 0
 
     def train(self, budget: Budget) -> Episode:
@@ -181,7 +187,7 @@ class PolicyIteration(Agent):
         return self.policy_class.policy(self.evaluation.leader())
 
     def finish(self) -> Policy:
-        """Use the last evidence too. A new candidate cannot be played now, so it needs a reason."""
+        """Fit the last evidence. That fit is never played, so take it only if exact or needed."""
         self.labeller.close()
         if (
             not self.episodes

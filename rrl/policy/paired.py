@@ -15,7 +15,7 @@ T = TypeVar("T", bound=Hashable)
 Player: TypeAlias = Callable[[T, Sequence[Trial]], Iterable[Game]]
 
 FAILURE = 4.0
-"""The cost of missing the goal. To take twice the steps costs 0.7, and no success costs over 3."""
+"""The cost of missing the goal. Reaching it costs at most 3, and 0.7 if it takes twice as long."""
 MIN_TRIALS = 3
 
 
@@ -31,7 +31,7 @@ class Objective(NamedTuple):
     skip_visited: bool = False
     """Whether the policy will be run so. If not, a revisit is a loop."""
     revisit_steps: float = 2
-    """What a revisit costs, and so does a step where no rule fires: such a list will not carry."""
+    """What a revisit costs, or a step where no rule fires. Both foretell failure when larger."""
 
     def value(self, game: Game) -> float:
         return game.total - self.loss_fine * game.lost + 1e-6 * game.discounted
@@ -83,6 +83,7 @@ class PairedEvaluation(Generic[T]):
         self.games: dict[T, dict[int, Game]] = {candidate: {} for candidate in handicaps}
         self._play = play
         self._references: tuple[list[Game], float] = [], 1
+        self._referred = 0, len(handicaps)
 
     @property
     def favourite(self) -> T:
@@ -160,11 +161,15 @@ class PairedEvaluation(Generic[T]):
     def _best_games(self) -> tuple[list[Game], float]:
         """Return each trial's best game, and their mean length."""
         objective, count = self.objective, min(len(self.games[each]) for each in self.handicaps)
-        if count != len(self._references[0]):
+        if self._referred != (count, len(self.handicaps)):
+            self._referred = count, len(self.handicaps)
             rows = [[self.games[each][index] for each in self.handicaps] for index in range(count)]
             bests = [
                 min(row, key=lambda x: (objective.fails(x), -objective.value(x), x.steps))
                 for row in rows
             ]
-            self._references = bests, statistics.fmean(max(best.steps, 1) for best in bests)
+            self._references = (
+                bests,
+                statistics.fmean([max(best.steps, 1) for best in bests] or [1]),
+            )
         return self._references

@@ -28,7 +28,7 @@ class Config:
     episodes: int | None
     seconds: float | None
     curriculum: dict[str, list[Any]]
-    """For each parameter, its value in each stage. The stages share the budget evenly."""
+    """For each parameter, its value in each stage. The stages share the budget."""
 
     @classmethod
     def of(

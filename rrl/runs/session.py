@@ -93,7 +93,8 @@ class Training:
             began = time.monotonic()
             if config.seconds:
                 self.budget.deadline = began + config.seconds - self.seconds
-            self._enter(int(share * len(self.stages) + 1e-9))
+            due = self.stages.index(agent.world) + agent.finished
+            self._enter(max(int(share * len(self.stages) + 1e-9), due))
             for trace in config.settings.due(self.traces, len(self.curve)):
                 agent.learn(trace)
             episode = agent.train(self.budget)
@@ -114,7 +115,7 @@ class Training:
 
     def _enter(self, stage: int) -> None:
         if self.agent.world is not self.stages[stage]:
-            self.agent.world, self.agent.finished = self.stages[stage], False
+            self.agent.enter(self.stages[stage])
 
     def policy(self) -> Policy:
         return self._recorded(self.agent.policy())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from rrl.agents import LEARNERS, Learner, learner_name
+from rrl.agents import LEARNERS, Learner, learner_class, learner_name
 from rrl.errors import RRLError
 from rrl.features import Bias
 from rrl.formats.checkpoint import as_stored, checkpoint_bytes, read_checkpoint
@@ -110,7 +110,15 @@ class Store:
             learner = self._learner(data, asked["learner"])
             if asked["learner"] not in (None, learner):
                 raise RRLError(f"to start from {self.path}, use its learner, which is {learner}")
-            asked["learner"] = learner
+            fixed = {
+                n: v
+                for n, v in data["config"]["settings"].items()
+                if n in learner_class(learner).fixed_settings
+            }
+            for name, value in fixed.items():
+                if asked["settings"].get(name, value) != value:
+                    raise RRLError(f"to start from {self.path}, use its {name}, which is {value}")
+            asked |= {"learner": learner, "settings": asked["settings"] | fixed}
             training = Training(world, Config.of(world, **asked), traces)
             defaults = {
                 n: world.domain.parameters[n] for n in world.domain.changed(world.parameters)
@@ -122,6 +130,7 @@ class Store:
                     "the world has another root query"
                 )
             training.start_from(data)
+            training.agent.enter(training.agent.world)
         return training
 
     def _learner(self, data: dict[str, Any], asked: Learner | None) -> Learner:

@@ -23,7 +23,7 @@ class Graph:
     sizes: Indices
     """The number of actions in each state."""
     sources: Indices
-    """For each transition: its example, and below the state reached, the reward, and how often."""
+    """Each transition's example. The next three give its next state, reward and count."""
     afters: Indices
     rewards: Floats
     counts: Floats

@@ -1,8 +1,17 @@
-"""From what a user names to a world. This is the only place that knows the front ends."""
+"""From what a user names to a world.
+
+A *front end* is a module that compiles another language to a Prolog world. It offers:
+
+- `open_files(path, problems, background)`: the world, and any guidance beside its problems
+- `world_name(path)`
+- `origin(world)`: what the world was made from, or `None` if it did not make it
+"""
 
 import os
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeAlias
 
 from rrl import engine
@@ -16,6 +25,8 @@ from rrl.world.protocol import World
 WorldLike: TypeAlias = World | PathLike
 Parameters: TypeAlias = Mapping[str, Any] | None
 
+FRONT_ENDS = {".pddl": "rrl.world.pddl"}
+"""By the suffix of a domain's file. The first also takes any other file that has problems."""
 _WORLDS = engine.PROLOG_FOLDER / "worlds"
 
 
@@ -33,8 +44,8 @@ def load_world(world: PathLike, /, **parameters: Any) -> PrologWorld:
         path = _WORLDS / f"{world}.pl"
     elif not path.suffix and len(path.parts) == 1 and not path.is_file():
         raise unknown("world", str(world), [*built_in_worlds(), "the path of a .pl file"])
-    elif _is_pddl(path):
-        raise RRLError(f"{path} is a PDDL domain, which needs problems: see rrl.load_pddl")
+    elif path.suffix.lower() in FRONT_ENDS:
+        raise RRLError(f"{path} is a domain, which needs problems (--problems, or problems=)")
     domain = Domain(path)
     if "start" not in domain.defines:
         raise RRLError(f"{path}: a world must define start/1")
@@ -48,34 +59,28 @@ def open_world(
     background: PathLike | None = None,
 ) -> tuple[World, list[Episode]]:
     """Return a copy of a world, given in any form, and the guidance that comes with it."""
-    plans: list[Episode] = []
-    if isinstance(world, str | os.PathLike) and (problems or _is_pddl(Path(world))):
-        from rrl.world import pddl  # slow to import
-
-        world = pddl.load_pddl(world, problems, background)
-        plans = pddl.load_plans(world, problems)
-    elif problems or background:
+    if isinstance(world, str | os.PathLike) and (front_end := _front_end(Path(world), problems)):
+        opened, plans = front_end.open_files(world, problems, background)
+        return opened.with_parameters(**parameters or {}), plans
+    if problems or background:
         raise RRLError("--problems and --background are for a PDDL domain's file")
-    elif isinstance(world, str | os.PathLike):
+    if isinstance(world, str | os.PathLike):
         world = load_world(world)
-    return world.with_parameters(**parameters or {}), plans
+    return world.with_parameters(**parameters or {}), []
 
 
 def world_name(path: Path) -> str:
     """Return the name that the world in a file will have."""
-    if not _is_pddl(path):
-        return path.stem
-    from rrl.formats.pddl import read_domain
-
-    return read_domain(path).name
+    front_end = _front_end(path, ())
+    return str(front_end.world_name(path)) if front_end else path.stem
 
 
 def have_same_origin(world: World, other: World) -> bool:
     """Whether a front end made both from the same files, perhaps in different releases."""
-    from rrl.world.pddl import origin
+    origins = (import_module(name).origin for name in FRONT_ENDS.values())
+    return any(origin(world) is not None and origin(world) == origin(other) for origin in origins)
 
-    return origin(world) is not None and origin(world) == origin(other)
 
-
-def _is_pddl(path: Path) -> bool:
-    return path.suffix.lower() == ".pddl"
+def _front_end(path: Path, problems: Paths) -> ModuleType | None:
+    name = FRONT_ENDS.get(path.suffix.lower(), next(iter(FRONT_ENDS.values())) if problems else "")
+    return import_module(name) if name else None

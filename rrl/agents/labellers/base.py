@@ -20,7 +20,7 @@ class Labeller(ABC):
     """It reads the world from its agent, since a curriculum swaps worlds."""
 
     Saved: ClassVar[type[Any]]
-    """A msgspec struct with all that a checkpoint must keep."""
+    """A msgspec struct with all that a checkpoint must keep, and a default for each field."""
     needs_restarts: ClassVar[bool] = True
     regret_weight: ClassVar[float] = 0
     """What a candidate's mean regret on the labels counts for, beside its games."""
@@ -58,13 +58,16 @@ class Labeller(ABC):
         return False
 
     def is_enough(self, fit: Fit) -> bool:
-        """Whether there is evidence enough to stop, given a leader that has stopped changing."""
+        """Whether to stop, once the leader has stopped changing. By default, never."""
         return False
 
     @property
     def is_spent(self) -> bool:
         """Whether it has no more to give."""
         return False
+
+    def renew(self) -> None:  # noqa: B027
+        """Be ready to give as much again: the world's parameters have changed."""
 
     def close(self) -> None:  # noqa: B027
         """Free what it holds."""

@@ -35,7 +35,7 @@ DEEPER_AFTER = 60, 200
 ENOUGH_IF_EXACT, ENOUGH = 90, 250
 """Episodes before training may stop."""
 MAX_STATES = 250
-"""That are labelled: so many in all, and so many on best paths."""
+"""The most states to label, and as many again from best paths."""
 NOISE = 0.2
 CHANCE_PATIENCE, CHANCE_FAILURES = 8, 0.1
 """Under chance: how often a step may recur, and the share of trials that may fail."""
@@ -50,6 +50,8 @@ class ExperienceSettings(Settings):
 class _State(Struct):
     episodes: int = 0
     fitted_at: int = 0
+    turn: int = 0
+    """Episodes played from the current start."""
     has_chance: bool = False
     is_merged: bool = False
     has_goal: bool = False
@@ -91,14 +93,14 @@ class ExperienceLabeller(Labeller):
 
     def sample(self, evaluation: PairedEvaluation[Any], budget: Budget) -> Episode:
         state, candidates = self.state, list(evaluation.handicaps)
-        turn = (state.episodes - state.fitted_at) % (len(candidates) + self.settings.explorations)
+        turn = state.turn % (len(candidates) + self.settings.explorations)
         if turn == 0:
             state.seed, state.path, state.is_stale = self._seed(), 0, False
         if turn < len(candidates):
             episode = self._trial(evaluation, candidates[turn], is_new=turn == 0)
         else:
             episode = self._explore(evaluation.favourite)
-        state.episodes += 1
+        state.episodes, state.turn = state.episodes + 1, turn + 1
         self.memory.add(episode)
         if not state.has_chance and len(episode.transitions) == 1 and episode.end.terminal:
             state.is_stale |= all(
@@ -204,7 +206,7 @@ class ExperienceLabeller(Labeller):
     def evaluation(
         self, handicaps: Mapping[Any, float], objective: Objective, budget: Budget
     ) -> PairedEvaluation[Any]:
-        blank = self.policy_class.blank()
+        blank, self.state.turn = self.policy_class.blank(), 0
         return PairedEvaluation(
             {x: cost for x, cost in handicaps.items() if x != blank} or handicaps, objective
         )

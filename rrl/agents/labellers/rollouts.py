@@ -30,7 +30,7 @@ STATES_A_WALK, MAX_WALK = 20, 1000
 MAX_INTERVAL = 16
 """Rounds between two fits."""
 MEMORY = 20_000
-"""States."""
+"""The most states whose estimates are kept."""
 FADE = 6
 """The critic weighs a round by its number to this power, so that it follows the policy."""
 ROUNDS_A_REPEAT, MAX_REPEATS = 25, 10

@@ -55,7 +55,7 @@ class _State(Struct):
     """Of the exact search, so far."""
     labels: list[Label] = []
     searched: list[str] = []
-    """The facts of the starts that have been."""
+    """The facts of each start that has been searched."""
     objective: Objective | None = None
     noise: float = 0.2
     hard: list[Trial] = []
@@ -85,6 +85,9 @@ class SearchLabeller(Labeller):
             self.state.traces.append(episode)
         for left, step in enumerate(reversed(episode.transitions if episode.end.solved else []), 1):
             planned[step.state.facts] = min(left, planned.get(step.state.facts, left))
+
+    def renew(self) -> None:
+        self.state.rounds, self.state.share = 0, 0
 
     def sample(self, evaluation: PairedEvaluation[Any], budget: Budget) -> None:
         state, settings = self.state, self.settings

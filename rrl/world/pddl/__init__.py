@@ -39,6 +39,17 @@ def load_pddl(domain: PathLike, problems: Paths, background: PathLike | None = N
     return PrologWorld(Domain(path, world_text(names, starts, extra.name)), {})
 
 
+def open_files(
+    domain: PathLike, problems: Paths, background: PathLike | None
+) -> tuple[World, list[Episode]]:
+    world = load_pddl(domain, problems, background)
+    return world, load_plans(world, problems)
+
+
+def world_name(domain: Path) -> str:
+    return read_domain(domain).name
+
+
 def problem_files(problems: Paths) -> dict[str, Path]:
     """Return the files by name. In a folder they are the `.pddl` files that define no domain."""
     found: dict[str, Path] = {}
