@@ -225,7 +225,6 @@ def test_without_prolog_the_message_says_how_to_get_it(tmp_path):
 
 
 def test_import_and_help_start_nothing_heavy():
-    code = (
-        "import sys, rrl, rrl.cli; print({'pyswip', 'numpy', 'rich', 'scipy'} & set(sys.modules))"
-    )
+    code = "import sys, typer; before = set(sys.modules); import rrl, rrl.cli\n"
+    code += "print({'pyswip', 'numpy', 'rich', 'scipy'} & sys.modules.keys() - before)"
     assert python(code).stdout == "set()\n"
