@@ -30,6 +30,7 @@ from .runs.checking import check
 from .runs.diagnosis import diagnose
 from .runs.recording import record
 from .runs.solving import Stuck, solve
+from .runs.summary import Summary, summarize
 from .runs.train import Run, train
 from .viewing.playing import play_at_keyboard
 from .viewing.watching import watch
@@ -59,6 +60,7 @@ __all__ = [
     "Run",
     "State",
     "Stuck",
+    "Summary",
     "TablePolicy",
     "Tilde",
     "TildeSettings",
@@ -90,6 +92,7 @@ __all__ = [
     "save_traces",
     "set_inference_limit",
     "solve",
+    "summarize",
     "train",
     "watch",
 ]

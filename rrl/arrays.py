@@ -7,4 +7,5 @@ from numpy.typing import NDArray
 
 Bits: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float64]
+Ranks: TypeAlias = NDArray[np.uint8]
 Indices: TypeAlias = NDArray[np.intp]

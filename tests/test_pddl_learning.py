@@ -151,23 +151,23 @@ def test_exact_search_agrees_with_a_plain_one_and_counts_its_steps(tmp_path):
     idle = TINY.replace("box - parcel", "box idle - parcel")
     path.write_text(idle.replace("(number box)", "(number box) (number idle) (at idle a)"))
     world = load_pddl(DOMAIN, path)
-    space = exact.search(world, world.start(), 1000, [0])
+    space = exact.search(world, world.start(), 1000)
     # Two states before fuelling, and four on the way. `idle` is never moved.
     assert (len(space.graph.sizes), world.steps) == (6, 11)
-    for state, values, regrets, _ in Solution(space, 0.9).labels(20, np.random.default_rng(0)):
+    for state, values, regrets, *_ in Solution(space, 0.9).labels(20, np.random.default_rng(0)):
         plain = [distance(world, world.step(state, action)[1]) for action in state.actions]
         assert [regret == 0 for regret in regrets] == [n == min(plain) for n in plain]
         assert max(values) == pytest.approx(0.9 ** min(plain))
     path.write_text(problem(towns=9, parcels=9))
     world = load_pddl(DOMAIN, path)
-    assert not exact.search(world, world.start(), 500, [0])
+    assert not exact.search(world, world.start(), 500)
     assert world.steps < 1000
 
 
 @pytest.fixture(scope="module")
 def material(run, world):
     states = [label.state for label in run.agent.labeller.state.labels]
-    regression = Regression(language := Language.of(world), states)
+    regression = Regression(language := Language.of(world), states, is_cheap=True)
     return states, conditions(language, states, 1), regression.preparing(regression.first_rules)
 
 

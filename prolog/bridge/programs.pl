@@ -11,6 +11,7 @@
 :- use_module('../runtime/declarations', [declaration/3, defines/2]).
 :- use_module('../runtime/faults', [fault/3]).
 :- use_module('../runtime/standalone', [best_action/3, best_action/4]).
+:- use_module('../runtime/state', [forget_derived/1]).
 :- use_module('../runtime/world', [current_state/2]).
 :- use_module(serve, [optimised/1, text_term/2, quoted/2]).
 :- use_module(worlds, [enter/3]).
@@ -21,15 +22,15 @@ A Program is a module that holds the same clauses as a saved `policy.pl`, so
 Python and plain Prolog choose alike.
 */
 
+:- dynamic installed/2.                 % Program, the Head of one of its predicates
+
 %!  install(+Program, +World, +Text, -Nothing) is det.
 %   Replace the clauses of Program by those in Text.
 
 install(Program, World, Text, '') :-
     set_module(Program:base(World)),
-    forall(( current_predicate(_, Program:Head),
-             \+ predicate_property(Program:Head, imported_from(_))
-           ),
-           retractall(Program:Head)),
+    forall(( Head = '$method'(_) ; retract(installed(Program, Head)) ), retractall(Program:Head)),
+    forget_derived(World),
     setup_call_cleanup(open_string(Text, In), optimised(read_clauses(In, Program)), close(In)),
     forall(( defines(World, fluent(_)),                 % a set of examples has no declarations
              declaration(World, Kind, Declared), Kind \== action, functor(Declared, Name, Arity),
@@ -45,7 +46,11 @@ read_clauses(In, Program) :-
     ->  true
     ;   (   Term = (:- Directive)
         ->  call(Program:Directive)
-        ;   assertz(Program:Term)
+        ;   ( Term = (Call :- _) -> true ; Call = Term ),
+            functor(Call, Name, Arity),
+            functor(Head, Name, Arity),
+            ( installed(Program, Head) -> true ; assertz(installed(Program, Head)) ),
+            assertz(Program:Term)
         ),
         read_clauses(In, Program)
     ).

@@ -46,9 +46,11 @@ solved, the facts, and then each legal action.
 
 %!  load(+File, +Text, -Description) is det.
 %   Load a world. Description lists its module, warnings, other files and their aliases,
-%   parameters, defaults, which predicates of the contract it defines, and its capabilities.
+%   parameters, defaults, which predicates of the contract it defines, its capabilities,
+%   and the names of all its predicates.
 
-load(File, Text, [World, Warnings, Files, Aliases, Parameters, Defaults, Defined, Capabilities]) :-
+load(File, Text, [World, Warnings, Files, Aliases, Parameters, Defaults, Defined, Capabilities,
+                  Names]) :-
     guarded(load_world(File, Text, World, Warnings)),
     (   defines(World, legal(_))
     ->  true
@@ -59,7 +61,9 @@ load(File, Text, [World, Warnings, Files, Aliases, Parameters, Defaults, Defined
     guarded(findall([Name, Value, Help], World:parameter(Name, Value, Help), Parameters)),
     guarded(findall([Setting, Value], World:default(Setting, Value), Defaults)),
     findall(Name, ( offers(World, Head), functor(Head, Name, _) ), Defined),
-    findall(Capability, distinct(Capability, capability(World, Capability)), Capabilities).
+    findall(Capability, distinct(Capability, capability(World, Capability)), Capabilities),
+    findall(Name, ( current_predicate(Name, World:Head), predicate_property(World:Head, implementation_module(Own)),
+                    module_program(Own, World) ), Names).
 
 capability(World, deterministic) :-
     reached(World, [effect/3, effect/4], Reached),

@@ -6,10 +6,11 @@
             reasons/3                   % +Policy, +Action, -Reasons
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [last/2, member/2]).
 :- use_module(declarations, [declaration/3, defines/2]).
 :- use_module(faults, [fault/3]).
-:- use_module(queries, [rule_query/4]).
+:- use_module(goals, [conjuncts/2]).
+:- use_module(queries, [is_plain/2, rule_query/4]).
 :- use_module(world, [legal_actions/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -23,15 +24,17 @@ and at most one of these, which then choose in its place:
 
   - p_value(+Action, -Chance), the chance that a legal action is optimal
   - policy_rule(-Number, -Action), a clause for each rule, in order. Its
-    solutions are the legal actions that the rule proposes.
+    solutions are the legal actions that the rule proposes. If it ends in
+    ranked_by(Keys), they are proposed in the order of Keys, each of which is
+    least(Expression) or greatest(Expression).
 
 Ties, and states where no rule fires, go to the first legal action in the
 standard order of terms.
 */
 
 :- dynamic
-    compiled/3,                         % Hash of a rule, World, Number
-    proposes/2,                         % Number, Action
+    compiled/3,                         % Hash of a rule, the Module that runs it, Number
+    proposes/3,                         % Number, Action, its Rank
     kinds/2.                            % World, a Number for each kind of action, in order
 
 %!  choose(+Policy, +World, -Action) is semidet.
@@ -49,7 +52,7 @@ proposal(Policy, World, Action, Source) :-
     ->  (   Source = policy, member(Number, Rules)
         ;   Source = default, any_action(World, Kinds), member(Number, Kinds)
         ),
-        proposes(Number, Action)
+        proposes(Number, Action, _)
     ;   Source = policy,
         ranked(Policy, World, Method, Ranked),
         member(_-Action, Ranked)
@@ -61,15 +64,16 @@ proposal(Policy, World, Action, Source) :-
 best_actions(Policy, World, Actions) :-
     method(Policy, World, Method),
     (   Method = rules(Rules)
-    ->  (   member(Number, Rules), findall(Action, proposes(Number, Action), Actions), Actions = [_|_]
-        ->  true
+    ->  (   member(Number, Rules), findall(Rank-Action, proposes(Number, Action, Rank), Ranked),
+            Ranked = [Best-_|_]
+        ->  tied(Ranked, Best, Actions)
         ;   legal_actions(World, Actions)
         )
     ;   ranked(Policy, World, Method, Ranked),
         ( Ranked = [Best-_|_] -> tied(Ranked, Best, Actions) ; Actions = [] )
     ).
 
-tied([Score-Action|Ranked], Best, [Action|Actions]) :- Score =:= Best, !, tied(Ranked, Best, Actions).
+tied([Score-Action|Ranked], Best, [Action|Actions]) :- Score == Best, !, tied(Ranked, Best, Actions).
 tied(_, _, []).
 
 ranked(Policy, World, Ranking, Ranked) :-
@@ -85,7 +89,8 @@ method(Policy, World, Method) :-
     (   current_predicate(Policy:'$method'/1), Policy:'$method'(Known)
     ->  Method = Known
     ;   (   defines(Policy, policy_rule(_, _))
-        ->  findall(N, ( clause(Policy:policy_rule(_, Action), Body), rule(World, Action, Body, N) ), Rules),
+        ->  findall(N, ( clause(Policy:policy_rule(_, Action), Body), rule(Policy, World, Action, Body, N) ),
+                    Rules),
             Method = rules(Rules)
         ;   ranking(Policy, Method)
         ),
@@ -95,14 +100,35 @@ method(Policy, World, Method) :-
 ranking(Policy, Ranking) :-
     ( defines(Policy, p_value(_, _)) -> Ranking = p_value ; Ranking = q_value ).
 
-rule(World, Action, Body, Number) :-
+% A plain rule means the same in every policy, so it is compiled once for them all.
+rule(Policy, World, Action, Body, Number) :-
+    ( is_plain(World, Body) -> Module = World ; Module = Policy ),
     variant_sha1(Action-Body, Hash),
-    (   compiled(Hash, World, Number)
+    (   compiled(Hash, Module, Number)
     ->  true
     ;   rule_query(World, Action, Body, Query),
         flag(rrl_rules, Number, Number + 1),
-        assertz(( proposes(Number, Action) :- World:Query )),
-        assertz(compiled(Hash, World, Number))
+        (   conjuncts(Body, Goals), last(Goals, ranked_by(Keys))
+        ->  assertz(( proposes(Number, Best, Rank) :- in_order(Keys, Action, Module:Query, Rank-Best) ))
+        ;   assertz(( proposes(Number, Action, []) :- Module:Query ))
+        ),
+        assertz(compiled(Hash, Module, Number))
+    ).
+
+:- public in_order/4.
+in_order(Keys, Action, Query, Proposal) :-
+    findall(Rank-Action, ( call(Query), maplist(rank, Keys, Rank) ), Pairs),
+    keysort(Pairs, Sorted),
+    member(Proposal, Sorted).
+
+rank(least(Expression), Rank) :- key_value(Expression, Value), Rank is Value + 0.0.
+rank(greatest(Expression), Rank) :- key_value(Expression, Value), Rank is 0.0 - Value.
+
+% A ratio with nothing below the line ranks as if a billionth were there.
+key_value(Expression, Value) :-
+    (   Expression = Above / Below, Below =:= 0
+    ->  Value is Above * 1.0e9
+    ;   Value is Expression
     ).
 
 % Terms are ordered by arity, then by name.
@@ -111,7 +137,7 @@ any_action(World, Kinds) :-
     ->  true
     ;   setof(Arity-Name, Type^( declaration(World, action, Type), functor(Type, Name, Arity) ), Keys),
         findall(N, ( member(Arity-Name, Keys), functor(Action, Name, Arity),
-                     rule(World, Action, legal(Action), N) ), Kinds),
+                     rule(World, World, Action, legal(Action), N) ), Kinds),
         assertz(kinds(World, Kinds))
     ).
 

@@ -1,17 +1,30 @@
 :- module(rrl_dialect, []).
 :- set_module(base(system)).
 :- use_module(concepts).
+:- use_module(moves, except([map_size/3, forget_map/0])).
 :- use_module(dependencies, []).
 
 /** <module> What every user's program inherits
 
 These expansions let the same file load many times in one process, note the files
 that it needs, and keep it from ending that process or from hiding an exceeded limit.
-It may also call concepts.pl. Everything defined here is visible to users' code, hence the names that start with `$`.
+It may also call concepts.pl and moves.pl. Those have second names, such as rrl_steps_to, for
+a world that uses a first one itself. Everything defined here is visible to users' code, hence the
+names that start with `$`.
 */
 
 :- op(200, fy, +-).
 :- op(200, fy, #).
+
+:- forall(( lists:member(Library, [rrl_concepts, rrl_moves]),
+            predicate_property(Library:Goal, meta_predicate(Modes)),
+            predicate_property(rrl_dialect:Goal, imported_from(Library))
+          ),
+          ( Goal =.. [Name|Arguments], Modes =.. [_|Marks], atom_concat(rrl_, Name, Second),
+            Alias =.. [Second|Arguments], Marked =.. [Second|Marks],
+            meta_predicate(Marked),
+            compile_aux_clauses([(Alias :- Goal)])
+          )).
 
 '$halt' :-
     throw(error(permission_error(call, procedure, halt), context(_, 'it would end the program'))).

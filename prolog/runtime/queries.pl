@@ -1,5 +1,6 @@
 :- module(rrl_queries,
           [ rule_query/4,               % +World, +Action, +Body, -Query
+            is_plain/2,                 % +World, +Body
             in_good_order/4             % +World, +Goals, +Bound, -Ordered
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, foldl/5, include/3, maplist/3, partition/4]).
@@ -22,13 +23,13 @@ before it runs, those that it shares with other goals, and a guess at its size.
 
 %!  rule_query(+World, +Action, +Body, -Query) is det.
 %   Body is that of a rule: legal(Action), among tests. Query gives each Action for which
-%   it has a solution, once, in the standard order of terms. Where the precondition is not
-%   plain, the tests that follow legal/1 run on one legal action at a time.
+%   it has a solution, once, in the standard order of terms. Unless both it and the
+%   precondition are plain, the tests that follow legal/1 run on one legal action at a time.
 
 rule_query(World, Action, Body, Query) :-
     conjuncts(Body, Written),
     (   append(Before, [legal(Action)|After], Written)
-    ->  (   \+ defines(World, rmode(_)),       % whose tests may be any goals
+    ->  (   is_plain(World, Body),
             precondition(World, Action, Conditions)
         ->  append([Before, Conditions, After], Goals),
             term_variables(Action, Arguments),
@@ -37,16 +38,31 @@ rule_query(World, Action, Body, Query) :-
                    Steps)
         ;   conjunction(Before, Early),
             conjunction(After, Tests),
-            term_variables(Before, Given),
-            Steps = [ findall(Action-Given, (Early, legal(Action)), Found),
-                      keysort(Found, Sorted),
-                      pairs:group_pairs_by_key(Sorted, Groups),
-                      lists:member(Action-Bindings, Groups),
-                      \+ \+ ( lists:member(Given, Bindings), Tests ) ]
+            term_variables(Action-Tests, Later),
+            used(Later, Early, Given),
+            Steps = [ findall(Given, Early, Ways), sort(Ways, [First|Others]),
+                      findall(Action, legal(Action), Found), sort(Found, Actions),
+                      lists:member(Action, Actions),
+                      once(( lists:member(Given, [First|Others]), Tests )) ]
         ),
         conjunction(Steps, Query)
     ;   Query = Body
     ).
+
+%!  is_plain(+World, +Body) is semidet.
+%   Only declared predicates bind Body's variables, and it calls nothing of a policy's own.
+
+is_plain(World, Body) :-
+    conjuncts(Body, Goals),
+    forall(member(Goal, Goals),
+           (   Goal = (\+ Inner)
+           ->  is_plain(World, Inner)
+           ;   declared(World, _, Goal, _)
+           ;   functor(Goal, Name, Arity),
+               memberchk(Name/Arity, [ legal/1, toward/5, (==)/2, (\==)/2, (<)/2, (>)/2, (=<)/2,
+                                       (>=)/2, (=:=)/2 ])
+           )),
+    \+ defines(World, rmode(_)).        % whose tests may need any order
 
 arguments([], _, _, _) --> [].
 arguments([Argument|Arguments], Goals, World, Bound) -->

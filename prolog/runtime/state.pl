@@ -6,6 +6,7 @@
             current_state/2,            % +World, -Facts
             label_state/2,              % +World, +Label
             state_label/2,              % +World, ?Label
+            remembered/2,               % :Goal, -Result
             forget_derived/1            % +World
           ]).
 :- use_module(library(lists), [append/2, member/2, memberchk/2, nth1/3]).
@@ -24,7 +25,9 @@ The global variable named after the world holds state(Label, Group, ...), with a
 sorted list for each fluent, or `unknown` for one in the middle of a change.
 */
 
+:- meta_predicate remembered(1, -).
 :- dynamic
+    memo/2,                             % The hash of a goal, Result
     fluents/2,                          % World, [Name/Arity] in the order of their facts
     group_number/3,                     % Fact, World, the argument of the state that holds it
     tabled/2.                           % World, Module:Head
@@ -124,10 +127,23 @@ state_label(World, Label) :-
     nb_getval(World, State),
     arg(1, State, Label).
 
+%!  remembered(:Goal, -Result) is det.
+%   call(Goal, Result) gave this, at some time since any state last changed.
+
+remembered(Goal, Result) :-
+    variant_sha1(Goal, Key),
+    (   memo(Key, Known)
+    ->  true
+    ;   call(Goal, Known),
+        assertz(memo(Key, Known))
+    ),
+    Result = Known.
+
 %!  forget_derived(+World) is det.
-%   Clear the answers that World, and the modules that it loads, have tabled.
+%   Clear what is remembered, and what World and the modules that it loads have tabled.
 
 forget_derived(World) :-
+    ( memo(_, _) -> retractall(memo(_, _)) ; true ),
     ( tabled(World, Goal), abolish_table_subgoals(Goal), fail ; true ).
 
 take(Facts0, Name, Arity, Group, Facts) :-

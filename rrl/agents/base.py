@@ -20,6 +20,11 @@ class AgentSettings(Guidance):
     max_steps: int = setting(100, "steps after which a training episode is cut off", low=1)
 
 
+@dataclass(frozen=True, kw_only=True)
+class TreeSettings(AgentSettings):
+    derived: bool = setting(False, "add derived features to the background, before training")
+
+
 @dataclass
 class Budget:
     """When to stop. A learner whose rounds are long should look at it within them."""
@@ -48,6 +53,8 @@ class Agent(ABC):
 
     Settings: ClassVar[type[AgentSettings]] = AgentSettings
     default_episodes: ClassVar[int] = 1000
+    default_seconds: ClassVar[float | None] = None
+    """With the default episodes, a limit for a world whose steps are very slow."""
     fixed_settings: ClassVar[tuple[str, ...]] = ()
     """Those that a run takes over from the one that it starts from."""
 
@@ -55,6 +62,8 @@ class Agent(ABC):
         self.world = world
         self.settings = settings
         self.rng = rng
+        self.validate_on: list[dict[str, Any]] = []
+        """Parameters under which the user wants the policy to hold too."""
         self.episodes = 0
         """Calls of `train` so far. The loop counts them."""
         self.finished = False

@@ -31,3 +31,9 @@ class Labels(NamedTuple):
     """Whether much is untried, so that the regrets may miss a difference."""
     q_tree: Tree | None = None
     """If the labeller has fitted one already."""
+    derives: bool = False
+    """Whether there is evidence enough for derived features."""
+    may_derive: bool = False
+    """Whether there is, or will be if plain conditions fall short."""
+    lenient: Floats | None = None
+    """Regrets that forgive a move towards any lasting progress, though not the shortest way."""

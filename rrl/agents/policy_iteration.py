@@ -7,8 +7,9 @@ repeat
 until the leader has stopped changing, and fails no fresh trial
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -20,8 +21,10 @@ from rrl.agents.labellers.base import Labeller, NothingToLabel
 from rrl.agents.labellers.experience import ExperienceLabeller, ExperienceSettings
 from rrl.agents.labellers.rollouts import RolloutLabeller, RolloutSettings
 from rrl.agents.labellers.search import SearchLabeller, SearchSettings
+from rrl.agents.labellers.trials import SizeFails
 from rrl.agents.labels import Labels
 from rrl.errors import RRLError
+from rrl.features.derived.candidates import imagined_steps
 from rrl.formats.records import typed
 from rrl.induction.local_search import climb
 from rrl.policy import Policy
@@ -39,6 +42,9 @@ POLICY_CLASSES: dict[str, type[PolicyClass[Any]]] = {"rules": RuleClass, "scores
 
 MAX_SHOWN = 200
 """Steps of the episode that shows how a round went."""
+FINALISTS = 2
+THRIFT = 0.1
+"""The price of complexity in choosing where a second climb starts."""
 STRICT_REVISIT_STEPS = 50
 """A revisit costs a step or two in a small case, but may cost thousands in a large one."""
 
@@ -53,10 +59,11 @@ class PolicyIterationSettings(
     )
     policy_class: str = setting("rules", "what is fitted", among=tuple(POLICY_CLASSES))
     play_price: float = setting(
-        0.005, "the share of the steps or return that a test must gain in play"
+        0.006, "the share of the steps or return that a test must gain in play"
     )
-    climb_steps: int = setting(20_000, "simulator steps for each climb")
+    climb_steps: int = setting(30_000, "simulator steps for each climb")
     patience: int = setting(2, "rounds with no gain and no failure that end the run", low=1)
+    persistence: int = setting(3, "rounds with no gain that end it, even with failures", low=1)
     stop_early: bool = setting(True, "stop once the policy has converged")
 
 
@@ -64,6 +71,7 @@ class PolicyIteration(Agent):
     """With a labeller that restarts the world, an episode of this learner is a whole round."""
 
     Settings = PolicyIterationSettings
+    default_seconds: ClassVar[float | None] = 120
     fixed_settings = "labeller", "policy_class"
     settings: PolicyIterationSettings
 
@@ -75,47 +83,86 @@ class PolicyIteration(Agent):
         best = "search" if world.capabilities.restartable else "fitted_q"
         self._use_labeller(best if settings.labeller == "auto" else settings.labeller)
         self.evaluation = PairedEvaluation({self.policy_class.blank(): 0}, Objective())
-        self.rounds_without_gain = 0
+        self.rounds_without_gain = self.rounds_without_fault = 0
 
     def enter(self, world: World) -> None:
         super().enter(world)
         self.labeller.renew()
-        self.rounds_without_gain = 0
+        self.evaluation.units = {}  # its trials are of another world
+        self.rounds_without_gain = self.rounds_without_fault = 0
 
     def train(self, budget: Budget) -> Episode:
         try:
             episode = self.labeller.sample(self.evaluation, budget)
+            if labels := self.labeller.labels():
+                self._improve(labels, budget)
+            else:
+                self.finished = self.labeller.is_spent and not budget.spent
         except NothingToLabel as cause:
             self._fall_back(str(cause))
             return self.train(budget)
-        if labels := self.labeller.labels():
-            self._improve(labels, budget)
-        else:
-            self.finished = self.labeller.is_spent and not budget.spent
-        return episode or play(self.world, self._shown(), min(self.settings.max_steps, MAX_SHOWN))
+        except SizeFails:
+            self.evaluation = PairedEvaluation({self.evaluation.favourite: 0}, Objective())
+            return self.train(budget)
+        return episode or self._shown()
 
     def _improve(self, labels: Labels, budget: Budget) -> None:
         previous, incumbent = self.evaluation, self.evaluation.leader()
         fit = self.policy_class.fit(labels, incumbent, budget)
-        self.evaluation = evaluation = self._evaluate(fit, labels.objective, budget)
-        if not fit.is_exact or evaluation.failed(evaluation.favourite):
-            for start in sorted(fit.regrets, key=evaluation.score)[:2]:
-                self._climb(evaluation, start, budget)
-        gain = evaluation.score(incumbent) - evaluation.score(evaluation.leader())
-        is_stable = (
-            not self.labeller.fails(evaluation, previous, fit.is_exact)
-            and gain <= 2 * self.settings.play_price
-        )
-        self.rounds_without_gain = self.rounds_without_gain + 1 if is_stable else 0
+        if fit.is_premature:
+            self.evaluation = PairedEvaluation(fit.regrets, labels.objective)
+            return
+        self.evaluation = self._evaluate(fit, labels.objective, budget)
+        if labels.derives:
+            self._climb_from_two(budget)
+            self._play_final(previous, budget)
+            gain = self.evaluation.sure_gain(self.evaluation.leader(), incumbent)
+        else:
+            evaluation = self.evaluation
+            is_flawed = not fit.is_exact or evaluation.failed(evaluation.favourite)
+            for start in evaluation.ranking()[:2] if is_flawed and not labels.may_derive else ():
+                self._climb(start, self.policy_class.neighbours, budget)
+            gain = evaluation.score(incumbent) - evaluation.score(evaluation.leader())
+        has_gained = gain > 2 * self.labeller.price_weight * self.settings.play_price
+        fails = self.labeller.fails(self.evaluation, previous, fit)
+        self.rounds_without_gain = 0 if has_gained else self.rounds_without_gain + 1
+        self.rounds_without_fault = 0 if has_gained or fails else self.rounds_without_fault + 1
         self.finished = self.settings.stop_early and (
             self._converged(fit) or self.labeller.is_spent
         )
         if self.finished:
             self._settle(incumbent, budget)
 
+    def _climb_from_two(self, budget: Budget) -> None:
+        """The best, and a simple candidate: one that plays badly may be a change from the best."""
+        evaluation, complexity = self.evaluation, self.policy_class.complexity
+        best, *others = ranking = evaluation.ranking()
+        simple = min(ranking, key=lambda x: evaluation.score(x) + THRIFT * complexity(x))
+        self._climb(best, self.policy_class.neighbours, budget)
+        if simple != best:
+            self._climb(simple, self.policy_class.neighbours, budget)
+        elif others and evaluation.failed(evaluation.leader()):
+            self._climb(others[0], self.policy_class.neighbours, budget)
+
+    def _play_final(self, previous: PairedEvaluation[Any], budget: Budget) -> None:
+        """Let this round's best meet the last round's, on the trials of earlier finals and more.
+
+        Among thousands of features, some will have won this round's own trials by luck.
+        """
+        heat = self.evaluation
+        earlier = previous if previous.units and previous.objective == heat.objective else heat
+        finalists = [previous.leader(), *earlier.ranking()[:FINALISTS], *heat.ranking()[:FINALISTS]]
+        self.evaluation = final = heat.rematch({x: self._price(x) for x in finalists}, earlier)
+        self.labeller.play_more(final, budget)
+        self._climb(final.leader(), self.policy_class.simpler, budget)
+        final.prefer_simple()
+
     def _converged(self, fit: Fit) -> bool:
         patience = 1 if fit.is_exact and self.labeller.needs_restarts else self.settings.patience
-        return self.rounds_without_gain >= patience and self.labeller.is_enough(fit)
+        is_stuck = (
+            self.labeller.needs_restarts and self.rounds_without_gain >= self.settings.persistence
+        )
+        return (self.rounds_without_fault >= patience or is_stuck) and self.labeller.is_enough(fit)
 
     def _evaluate(self, fit: Fit, objective: Objective, budget: Budget) -> PairedEvaluation[Any]:
         weight = self.labeller.regret_weight
@@ -125,15 +172,16 @@ class PolicyIteration(Agent):
         return self.labeller.evaluation(handicaps, objective, budget)
 
     def _price(self, candidate: Any) -> float:
-        return self.settings.play_price * self.policy_class.complexity(candidate)
+        price = self.labeller.price_weight * self.settings.play_price
+        return float(price * self.policy_class.complexity(candidate))
 
-    def _climb(self, evaluation: PairedEvaluation[Any], start: Any, budget: Budget) -> None:
+    def _climb(self, start: Any, changes: Callable[[Any], Iterable[Any]], budget: Budget) -> None:
         """Take each change that plays better, until none does or the steps are spent."""
-        limit = self.world.steps + self.settings.climb_steps
+        evaluation, limit = self.evaluation, self.labeller.work + self.settings.climb_steps
 
         def neighbours(candidate: Any) -> Any:
-            for neighbour in self.policy_class.neighbours(candidate):
-                if self.world.steps >= limit or budget.spent:
+            for neighbour in changes(candidate):
+                if self.labeller.work >= limit or budget.spent:
                     return
                 yield neighbour
 
@@ -152,7 +200,7 @@ class PolicyIteration(Agent):
         elif any(game.revisits or game.defaults for game in evaluation.games[leader].values()):
             strict = evaluation.objective._replace(revisit_steps=STRICT_REVISIT_STEPS)
             self.evaluation = self._evaluate(Fit({leader: 0}), strict, budget)
-            self._climb(self.evaluation, leader, budget)
+            self._climb(leader, self.policy_class.neighbours, budget)
 
     def _use_labeller(self, name: str) -> None:
         if LABELLERS[name].needs_restarts and not self.world.capabilities.restartable:
@@ -172,10 +220,14 @@ class PolicyIteration(Agent):
         for trace in traces:
             self.learn(trace)
 
-    def _shown(self) -> Any:
-        return Program(
+    def _shown(self) -> Episode:
+        policy = Program(
             self.world.domain.module, self.policy_class.clauses(self.evaluation.leader())
-        ).choice
+        )
+        imagined_steps()
+        episode = play(self.world, policy.choice, min(self.settings.max_steps, MAX_SHOWN))
+        self.world.steps += imagined_steps()
+        return episode
 
     def act(self, state: State) -> Action:
         return self.policy().act(state)
@@ -198,7 +250,7 @@ class PolicyIteration(Agent):
         leader = self.evaluation.leader()
         if labels := self.labeller.last_labels():
             is_wanting = self.policy().is_blank or self.labeller.fails(
-                self.evaluation, self.evaluation, False
+                self.evaluation, self.evaluation, Fit({})
             )
             fit = self.policy_class.fit(
                 labels, leader, Budget() if is_wanting else Budget(deadline=0)
@@ -215,8 +267,13 @@ class PolicyIteration(Agent):
                 (x, cost, sorted(evaluation.games[x].items()))
                 for x, cost in evaluation.handicaps.items()
             ],
-            "evaluation": [evaluation.objective, evaluation.margin, evaluation.trials],
-            "rounds_without_gain": self.rounds_without_gain,
+            "evaluation": [
+                evaluation.objective,
+                evaluation.margin,
+                evaluation.trials,
+                evaluation.units,
+            ],
+            "rounds_without": [self.rounds_without_gain, self.rounds_without_fault],
         }
 
     def restore(self, data: dict[str, Any]) -> None:
@@ -226,12 +283,15 @@ class PolicyIteration(Agent):
         self.policy_class.state = typed(data["policy_class"], self.policy_class.Saved)
         kind: Any = tuple[self.policy_class.Candidate, float, list[tuple[int, Game]]]  # type: ignore[name-defined]
         candidates = typed(data["candidates"], list[kind])
-        objective, margin, trials = typed(data["evaluation"], tuple[Objective, float, list[Trial]])
+        objective, margin, trials, units = typed(
+            data["evaluation"], tuple[Objective, float, list[Trial], dict[str, float]]
+        )
         self.evaluation = PairedEvaluation(
             {x: cost for x, cost, _ in candidates}, objective, margin=margin
         )
+        self.evaluation.units = units
         self.evaluation.trials, self.evaluation.games = (
             trials,
             {x: dict(games) for x, _, games in candidates},
         )
-        self.rounds_without_gain = int(data["rounds_without_gain"])
+        self.rounds_without_gain, self.rounds_without_fault = map(int, data["rounds_without"])

@@ -7,7 +7,8 @@ from rrl.settings import with_defaults
 class Replay(PolicyIteration):
     """Rules from experience alone. It never restarts from a state, and every episode counts."""
 
-    Settings = with_defaults(PolicyIterationSettings, labeller="fitted_q", lists=3)
+    Settings = with_defaults(PolicyIterationSettings, labeller="fitted_q", lists=3, derived=False)
+    default_seconds = None
 
 
 class Rollout(PolicyIteration):
@@ -16,7 +17,7 @@ class Rollout(PolicyIteration):
     Settings = with_defaults(
         PolicyIterationSettings, labeller="rollouts", policy_class="scores", discount=0.9
     )
-    default_episodes = 32
+    default_episodes, default_seconds = 32, None
 
 
 class Planning(PolicyIteration):
@@ -31,10 +32,16 @@ class Planning(PolicyIteration):
         first_share=1.0,
         rounds=1000,
         lists=6,
+        labels=1500,
+        trials=40,
+        max_work=10**9,
+        grow=False,
+        derived=False,
+        persistence=1000,
         max_literals=2,
         play_price=0.015,
         climb_steps=60_000,
         rollout_steps=20_000,
         skip_visited=True,
     )
-    default_episodes = 20
+    default_episodes, default_seconds = 20, None

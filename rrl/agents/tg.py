@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rrl.agents.base import TreeSettings
 from rrl.agents.q_learning import QAgent, QSettings
 from rrl.features import Language
 from rrl.induction.tg import TG, TGSettings
@@ -15,7 +16,7 @@ from rrl.world import Episode, State, World
 
 
 @dataclass(frozen=True, kw_only=True)
-class TGAgentSettings(QSettings, TGSettings):
+class TGAgentSettings(QSettings, TreeSettings, TGSettings):
     # TG never takes a split back, and traces alone do not show it which moves are bad.
     guide_first: bool = setting(False, "give every trace before the first episode, as well")
 

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from rrl import engine
+from rrl.agents.base import TreeSettings
 from rrl.agents.q_learning import QAgent, QSettings
 from rrl.features import Language
 from rrl.formats.records import typed
@@ -28,7 +29,7 @@ from rrl.world import Action, Episode, State, World
 
 
 @dataclass(frozen=True, kw_only=True)
-class TildeAgentSettings(QSettings, PTreeSettings):
+class TildeAgentSettings(QSettings, TreeSettings, PTreeSettings):
     # An old Q-value is put right only when its action is tried again, so explore widely.
     temperature: float = setting(1.0, "Boltzmann temperature at the start")
     final_temperature: float = setting(0.2, "Boltzmann temperature at the end of the schedule")

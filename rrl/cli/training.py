@@ -28,6 +28,13 @@ def train(
         list[str] | None,
         typer.Option(metavar="NAME=A,B,C", help="Train with each value of a parameter in turn."),
     ] = None,
+    validate_on: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=VALUE",
+            help="The larger case where the policy must hold too. [default: sizes times 2 and 3]",
+        ),
+    ] = None,
     guide: Annotated[
         list[Path] | None, typer.Option(help="A trace file to learn from too.")
     ] = None,
@@ -45,7 +52,7 @@ def train(
         bool, typer.Option("--overwrite", help="Replace the run in --out.")
     ] = False,
 ) -> None:
-    """Learn a policy, print it, and save it in a run folder."""
+    """Learn a policy, print it, save it in a run folder, and say how well it does."""
     if out is None and not resume:
         out = _unused_folder(_name(world))
     with progress_bar("training") as report:
@@ -59,6 +66,7 @@ def train(
             seconds=seconds,
             seed=seed,
             curriculum={name: _listed(v) for name, v in read_assignments(curriculum).items()},
+            validate_on=read_assignments(validate_on),
             guide=guide or (),
             start_from=start_from,
             out=out,
@@ -74,8 +82,7 @@ def train(
     print(f"\n{ending} {totals}. Saved in {out}", file=sys.stderr)
     if run.interrupted:
         raise typer.Exit(130)
-    for cause in rrl.diagnose(run):
-        print(f"\n{cause}", file=sys.stderr)
+    print(f"\n{rrl.summarize(run)}", file=sys.stderr)
 
 
 def _settings(texts: list[str] | None) -> dict[str, Any]:

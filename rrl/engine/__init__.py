@@ -1,6 +1,14 @@
 """The bridge to SWI-Prolog: the only code that imports pyswip. Prolog starts on the first call."""
 
-from rrl.engine.bridge import ask, call, lines, query_each, set_inference_limit, version
+from rrl.engine.bridge import (
+    ask,
+    call,
+    inference_limit,
+    lines,
+    query_each,
+    set_inference_limit,
+    version,
+)
 from rrl.engine.locate import PROLOG_FOLDER, find_swipl, text_environment
 from rrl.engine.names import NamePool
 
@@ -10,6 +18,7 @@ __all__ = [
     "ask",
     "call",
     "find_swipl",
+    "inference_limit",
     "lines",
     "query_each",
     "set_inference_limit",

@@ -1,9 +1,8 @@
 """Calls into Prolog: inputs in, one text out, errors as exceptions.
 
 A predicate is named `"file:name"`, for `name` in `prolog/bridge/file.pl`, whose module is
-`rrl_file`; the file may be in a folder.
- Its last argument is its result. Inputs cross as data, never as part of a goal:
-a `str` is an atom, and lists and compounds are terms.
+`rrl_file`; the file may be in a folder. Its last argument is its result. Inputs cross as data,
+never as part of a goal: a `str` is an atom, and lists and compounds are terms.
 
 Users' code runs under an inference limit, so every call returns soon, and Ctrl-C arrives then.
 """
@@ -11,7 +10,8 @@ Users' code runs under an inference limit, so every call returns soon, and Ctrl-
 import ctypes
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from rrl.engine.library import CATCH, UTF8_STRING, UTF8_TEXT, start_prolog
@@ -49,6 +49,17 @@ def query_each(goals: Iterable[str]) -> list[bool]:
 def set_inference_limit(limit: int) -> None:
     """Bound each call of a world's own code. The default is 50 million inferences."""
     call("serve:change_flag", "rrl_inference_limit", limit)
+
+
+@contextmanager
+def inference_limit(limit: int) -> Iterator[None]:
+    """Lower the limit for a while."""
+    before = int(call("serve:flag", "rrl_inference_limit"))
+    set_inference_limit(min(limit, before))
+    try:
+        yield
+    finally:
+        set_inference_limit(before)
 
 
 def version() -> str:

@@ -7,6 +7,7 @@ solution in every example, such as `lift_at(F)`. They only name things, so they 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 from msgspec import Struct
@@ -39,6 +40,20 @@ _STATES, _ACTIONS, _FIRST_LOOK = 300, 4, 10
 """The sample from which givens and thresholds are found."""
 
 
+class Candidates(Protocol):
+    """The conditions that rules for one root may have, by number: the tests, and then the keys."""
+
+    @property
+    def scope(self) -> Scope: ...
+
+    @property
+    def complexities(self) -> Floats: ...
+
+    def item(self, number: int) -> Condition: ...
+
+    def number(self, test: Test) -> int | None: ...
+
+
 class Conditions(Struct, frozen=True, dict=True):
     """The candidates for one root. The givens are what `scope` holds."""
 
@@ -53,9 +68,19 @@ class Conditions(Struct, frozen=True, dict=True):
     def complexities(self) -> Floats:
         return np.array([condition.complexity(self.scope) for condition in self.items])
 
+    @cached_property
+    def _numbers(self) -> dict[Test, int]:
+        return {condition.test: number for number, condition in enumerate(self.items)}
+
+    def item(self, number: int) -> Condition:
+        return self.items[number]
+
+    def number(self, test: Test) -> int | None:
+        return self._numbers.get(test)
+
     def plus(self, more: Iterable[Condition]) -> "Conditions":
         """Add those that are new, in their positive form."""
-        known = {condition.test for condition in self.items}
+        known = self._numbers
         new = {c.test: c if c.holds else c.negated() for c in more if c.test not in known}
         return Conditions(self.scope, (*self.items, *new.values())) if new else self
 
@@ -71,13 +96,20 @@ def conditions(
             for state, actions in language.cases(sample, kind)
         ]
         scope = like[kind].scope if like else _with_givens(language, Scope.of(root), cases)
-        tests: dict[Test, None] = {}
+        tests: dict[Test, Condition] = {}
         for candidate in _candidates(language, scope, cases, depth) if cases else ():
-            tests[candidate.test] = None
+            tests[candidate.test] = Condition(candidate.test, types=_words(candidate, scope))
             if len(tests) == MAX_CONDITIONS:
                 break
-        found.append(Conditions(scope, tuple(map(Condition, tests))))
+        found.append(Conditions(scope, tuple(tests.values())))
     return found
+
+
+def _words(candidate: Candidate, scope: Scope) -> tuple[str, ...]:
+    """Name a new object by its type, and a number by the predicate that gives it."""
+    givers = {v: literal.name for literal in reversed(candidate.test) for v in literal.variables}
+    numbered = enumerate(candidate.types, len(scope.types))
+    return tuple(givers[v] if type_ == NUMBER else type_ for v, type_ in numbered)
 
 
 def _with_givens(language: Language, scope: Scope, cases: list[Case]) -> Scope:

@@ -19,7 +19,9 @@ _SAMPLE = 12
 class Regression:
     """Regresses rules through the actions of a world, as far as its schemas are known."""
 
-    def __init__(self, language: Language, states: Sequence[State]) -> None:
+    def __init__(self, language: Language, states: Sequence[State], *, is_cheap: bool) -> None:
+        """If `is_cheap`, its conditions cost less than their length says."""
+        self._is_cheap = is_cheap
         self._module, self._roots = (
             language.module,
             {root.head.form: root for root in language.roots},
@@ -39,6 +41,8 @@ class Regression:
         """Return the rules for actions that prepare for any of these."""
         found = []
         for rule in rules:
+            if any(condition.cost for condition in rule.conditions):
+                continue  # what a derived feature needs is not known
             if rule not in self._known:
                 tests = engine.ask(
                     "regression:regressions", self._module, rule.clause(), self.links
@@ -57,4 +61,4 @@ class Regression:
                     numbers.setdefault(variable, len(root.types) + len(numbers))
                 test = renumbered((read_literal(goal, numbers) for goal in goals), len(root.types))
                 if literal_count(test) <= MAX_LITERALS:
-                    yield Rule(Scope.of(root), (Condition(test, regressed=True),))
+                    yield Rule(Scope.of(root), (Condition(test, regressed=self._is_cheap),))

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from rrl.arrays import Bits, Floats, Indices
+from rrl.arrays import Bits, Floats, Indices, Ranks
 from rrl.features.conditions import Conditions
 from rrl.features.matrix import FeatureMatrix
 from rrl.features.packs import Case
@@ -26,6 +26,8 @@ class Table:
     """For each root, whether each test (a column) holds for each of its examples (a row)."""
     rows: list[Indices]
     """For each root, the rows of its examples in the feature matrix."""
+    ranks: list[Ranks]
+    """For each root, where each key (a column) puts each of its examples within its state."""
 
     @classmethod
     def of(
@@ -39,7 +41,8 @@ class Table:
             for each, at in zip(candidates, examples, strict=True)
         ]
         owners = np.repeat(np.arange(len(states)), [len(state.actions) for state in states])
-        return cls(owners, examples, bits, [rows[at] for at in examples])
+        ranks = [np.zeros((len(at), 0), np.uint8) for at in examples]
+        return cls(owners, examples, bits, [rows[at] for at in examples], ranks)
 
     @cached_property
     def state_classes(self) -> Indices:
@@ -59,7 +62,7 @@ class Table:
     def _row_hashes(self) -> NDArray[np.uint64]:
         hashes = np.zeros(len(self.owners), np.uint64)
         for kind, (examples, bits) in enumerate(zip(self.examples, self.bits, strict=True)):
-            hashes[examples] = row_hashes(bits, kind)
+            hashes[examples] = row_hashes(bits, kind) + row_hashes(self.ranks[kind], kind + 1)
         return hashes
 
 
@@ -82,9 +85,9 @@ def distinct_columns(bits: Bits, complexities: Floats) -> tuple[Indices, list[in
     return np.array(tests, np.intp), columns
 
 
-def row_hashes(bits: Bits, salt: int = 0) -> NDArray[np.uint64]:
+def row_hashes(cells: Bits | Ranks, salt: int = 0) -> NDArray[np.uint64]:
     """Return a 64-bit hash of each row."""
-    packed = np.packbits(bits, axis=1)
+    packed = np.packbits(cells, axis=1) if cells.dtype == np.bool_ else cells
     padded = np.ascontiguousarray(np.pad(packed, ((0, 0), (0, 8 - packed.shape[1] % 8))))
     words = padded.view(np.uint64)
     mixed = words + np.random.default_rng(salt).integers(

@@ -46,7 +46,7 @@ def upgraded_checkpoint(
         agent = _pddl(_logic(agent), data["agent_episodes"], settings["discount"])
     elif learner != "table":
         agent = _logic(agent)
-    return data | {"config": config, "agent": agent}
+    return data | {"config": config, "agent": agent, "background": ""}
 
 
 def _logic(data: Any) -> Any:
@@ -126,6 +126,7 @@ def _pddl(agent: dict[str, Any], rounds: int, discount: float) -> dict[str, Any]
     hard = [[[facts, [], False, "[]"], 0, limit] for facts, limit, _ in agent["hard"]]
     state = {"labels": labels, "hard": hard, "planned": agent["planned"]}
     state |= {"rounds": rounds, "share": float(bool(labels))}
+    state["searched"] = {"objective": [True, 1, 0, False, 2, True] if labels else None}
     return _loop(
         "search", state, {"q_tree": agent["q_tree"], "library": agent["library"]}, agent["rules"]
     )
@@ -134,5 +135,5 @@ def _pddl(agent: dict[str, Any], rounds: int, discount: float) -> dict[str, Any]
 def _loop(
     labeller: str, state: Any, policy_class: Any, leader: Any, has_goal: bool = False
 ) -> dict[str, Any]:
-    parts = {"labeller": [labeller, state], "policy_class": policy_class, "rounds_without_gain": 0}
-    return parts | {"candidates": [[leader, 0, []]], "evaluation": [[has_goal], 0, []]}
+    parts = {"labeller": [labeller, state], "policy_class": policy_class, "rounds_without": [0, 0]}
+    return parts | {"candidates": [[leader, 0, []]], "evaluation": [[has_goal], 0, [], {}]}

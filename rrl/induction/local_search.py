@@ -75,9 +75,9 @@ def _shortened(rule: Rule) -> Iterator[Rule]:
     size = len(rule.scope.types)
     for condition in rule.conditions:
         test, others = condition.test, tuple(c for c in rule.conditions if c != condition)
-        for i, literal in enumerate(test if len(test) > 1 else ()):
+        for i, literal in enumerate(test if len(test) > 1 and not condition.cost else ()):
             bound = set(literal.variables).difference(range(size), variables(test[:i]))
             shorter = renumbered(test[:i] + test[i + 1 :], size)
             twice_negated = not condition.holds and isinstance(shorter[0], Negation)
             if bound.isdisjoint(variables(test[i + 1 :])) and not twice_negated:
-                yield Rule(rule.scope, (*others, replace(condition, test=shorter)))
+                yield Rule(rule.scope, (*others, replace(condition, test=shorter, types=())))

@@ -75,6 +75,14 @@ class Toward(_Literal, frozen=True):
     """`toward(Link, From, To, Place, Goal)`, of `prolog/runtime/concepts.pl`."""
 
 
+class Key(_Literal, frozen=True):
+    """`least(Expression)` or `greatest(Expression)`, by which a rule ranks its actions."""
+
+    @classmethod
+    def of(cls, expression: Term) -> "Key":
+        return cls("least", (expression,))
+
+
 class Negation(_Literal, frozen=True):
     """Holds if the conjunction of its `args` has no solution."""
 
@@ -85,7 +93,7 @@ class Negation(_Literal, frozen=True):
         return cls("\\+", test)
 
 
-Literal: TypeAlias = Atom | Equality | Comparison | Threshold | Toward | Negation
+Literal: TypeAlias = Atom | Equality | Comparison | Threshold | Toward | Key | Negation
 Test: TypeAlias = tuple[Literal, ...]
 """A conjunction, which holds if it has a solution."""
 

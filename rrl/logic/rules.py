@@ -1,25 +1,17 @@
 """Ordered lists of rules, and how they read as text and as Prolog."""
 
-import re
-from collections import Counter
+from collections.abc import Collection
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from rrl.logic.complexity import Prices, complexity
-from rrl.logic.literals import (
-    Atom,
-    Equality,
-    Namer,
-    Negation,
-    Test,
-    renumbered,
-    variables,
-)
+from rrl.logic.definitions import Definition, definition_clauses, namer, readable_names, renamed
+from rrl.logic.literals import Atom, Equality, Key, Namer, Negation, Test, renumbered, variables
 from rrl.logic.scopes import Scope
-from rrl.logic.terms import Variable, show
+from rrl.logic.terms import Compound, Term, Variable, show, substituted
 
 RULE_PRICE = 0.75
 NEGATION_PRICE = 0.02
@@ -31,17 +23,39 @@ REGRESSED_PRICES = Prices(0.5, 0.35, long=-0.3, negation=0.2, toward=0.5)
 
 
 class Condition(Struct, frozen=True, cache_hash=True, omit_defaults=True):
-    """A test whose new variables are its own, and whether it must hold or must fail."""
+    """A test whose new variables are its own, and whether it must hold or must fail.
+
+    One that ends in a `Key` ranks actions, by the least value if it `holds` and else the greatest.
+    An action for which it has no value is not proposed.
+    """
 
     test: Test
     holds: bool = True
     regressed: bool = False
+    types: tuple[str, ...] = ()
+    """Of its new variables, to name them by."""
+    cost: float = 0
+    """Its complexity, if it is of derived features."""
+    definitions: tuple[Definition, ...] = ()
+
+    @property
+    def is_key(self) -> bool:
+        return isinstance(self.test[-1], Key)
 
     def negated(self) -> "Condition":
         return replace(self, holds=not self.holds)
 
     def complexity(self, scope: Scope) -> float:
-        return complexity(self.test, scope, REGRESSED_PRICES if self.regressed else PRICES)
+        prices = REGRESSED_PRICES if self.regressed else PRICES
+        return self.cost or complexity(self.test, scope, prices)
+
+
+class Clause(NamedTuple):
+    head: Atom
+    tests: Test
+    keys: Test
+    """The goals that give each key its value, each followed by that key."""
+    name: Namer
 
 
 class Rule(Struct, frozen=True, cache_hash=True, dict=True):
@@ -66,16 +80,22 @@ class Rule(Struct, frozen=True, cache_hash=True, dict=True):
         return Rule(scope, tuple(moved))
 
     @cached_property
-    def parts(self) -> tuple[Atom, Test]:
-        """The head and the body as one clause, with only the givens that it needs.
+    def parts(self) -> Clause:
+        """The rule as one clause, with only the givens that it needs.
 
         Equalities are folded into the head: `move(C,D) if D == floor` is `move(C,floor)`.
         """
         root, size = self.scope.root, len(self.scope.types)
+        types, ranking = dict(enumerate(self.scope.types)), 0
         body: Test = ()
-        for condition in sorted(self.conditions, key=lambda condition: not condition.holds):
-            test = renumbered(condition.test, size, max([size - 1, *variables(body)]) + 1)
-            body += test if condition.holds else (Negation.of(test),)
+        for condition in sorted(self.conditions, key=lambda c: 2 if c.is_key else not c.holds):
+            test = renumbered(condition.test, size, first := max([size - 1, *variables(body)]) + 1)
+            types |= dict(enumerate(condition.types, first))
+            if condition.is_key:
+                body += (*test[:-1], Key("least" if condition.holds else "greatest", test[-1].args))
+                ranking += len(test)
+            else:
+                body += test if condition.holds else (Negation.of(test),)
         needed, known, introducers = set(variables(body)), set(root.head.variables), []
         for literal in (*root.query, *self.scope.held):
             introducers.append((literal, set(literal.variables) - known))
@@ -84,54 +104,84 @@ class Rule(Struct, frozen=True, cache_hash=True, dict=True):
             if introduced & needed:
                 needed.update(literal.variables)
                 body = (literal, *body)
-        return _folded(root.head, body)
+        head, body = _folded(root.head, body)
+        split = len(body) - ranking
+        return Clause(head, body[:split], body[split:], namer(head, body, types))
 
-    def texts(self, negation: str = "not") -> tuple[str, list[str]]:
-        """Write the head, and each literal of the body."""
-        (head, body), name = self.parts, self._namer()
-        return head.text(name), [show(literal, name, negation=negation) for literal in body]
+    def texts(self) -> tuple[str, str, str]:
+        """Write its head, its tests, and its keys, whose goals are written as functions."""
+        head, tests, goals, name = self.parts
+        values: dict[Variable, Term] = {Variable(v): Variable(v) for v in variables([head, *tests])}
+        keys = []
+        for goal in goals:
+            *inputs, last = substituted(goal.args, lambda v: values.get(v, v)) or [""]
+            if isinstance(goal, Key):
+                keys.append(f"by {goal.name} {show(last, name)}")
+            elif (
+                isinstance(goal, Atom)
+                and isinstance(last, Variable)
+                and last.number >= 0
+                and last not in values
+            ):
+                values[last] = Compound(goal.name, tuple(inputs))
+            else:
+                tests += (substituted(goal, lambda v: values.setdefault(v, v)),)
+        conditions = ", ".join(show(literal, name, negation="not") for literal in tests)
+        return head.text(name), conditions, ", then ".join(keys)
 
     def __str__(self) -> str:
-        head, body = self.texts()
-        return f"{head} if {', '.join(body)}." if body else f"{head}."
+        head, conditions, keys = self.texts()
+        rest = ", ".join(filter(None, [conditions and f"if {conditions}", keys]))
+        return f"{head} {rest}".strip() + "."
 
     @cached_property
     def _clause(self) -> str:
-        """What follows the rule's number. Tests run after `legal/1` binds their inputs."""
-        action, goals = self.texts("\\+")
-        arguments, body = set(self.scope.root.head.variables), self.parts[1]
-        late = (isinstance(x, Negation) or not arguments.isdisjoint(x.variables) for x in body)
-        goals.insert([*late, True].index(True), f"legal({action})")
-        return f"{action}) :-\n    " + ",\n    ".join(goals) + ".\n"
+        """What follows the rule's number. What does not depend on the action comes first."""
+        head, tests, ranking, name = self.parts
+        early, late, bound = list[str](), list[str](), set(head.variables)
+        is_derived = any(condition.cost for condition in self.conditions)
+        for literal in (*tests, *(x for x in ranking if not isinstance(x, Key))):
+            if bound.isdisjoint(literal.variables) and (
+                is_derived or not (late or isinstance(literal, Negation))
+            ):
+                early.append(literal.text(name))
+            else:
+                late.append(literal.text(name))
+                bound.update(literal.variables)
+        if keys := [x.text(name) for x in ranking if isinstance(x, Key)]:
+            late.append(f"ranked_by([{', '.join(keys)}])")
+        goals = [*early, f"legal({head.text(name)})", *late]
+        return f"{head.text(name)}) :-\n    " + ",\n    ".join(goals) + ".\n"
 
     def clause(self, number: int = 1) -> str:
         return f"policy_rule({number}, {self._clause}"
-
-    def _namer(self) -> Namer:
-        """Name each variable after its type, as in `Block2`; `_` if it is used once."""
-        head, body = self.parts
-        uses = Counter(variables([head, *body]))
-        words = {v: self._word(v) for v in uses if uses[v] > 1 or v in head.variables}
-        totals, seen = Counter(words.values()), Counter[str]()
-        names = dict.fromkeys(uses, "_")
-        for v, word in words.items():
-            seen[word] += 1
-            names[v] = f"{word}{seen[word]}" if totals[word] > 1 else word
-        return names.__getitem__
-
-    def _word(self, variable: int) -> str:
-        type_ = self.scope.types[variable].split("|")[0] if variable < len(self.scope.types) else ""
-        word = "".join(map(str.capitalize, re.findall("[a-zA-Z]+", type_)))
-        return "X" if word in ("", "Any", "Object") else word
 
 
 Rules: TypeAlias = tuple[Rule, ...]
 """The first rule that proposes a legal action decides."""
 
 
+def definitions_of(rules: Rules) -> list[Definition]:
+    return [each for rule in rules for c in rule.conditions for each in c.definitions]
+
+
+def readable(rules: Rules, taken: Collection[str]) -> Rules:
+    """Return the same rules, with a name of its own for each derived predicate."""
+    tests = (c.test for rule in rules for c in rule.conditions if c.cost)
+    names = readable_names(definitions_of(rules), tests, taken)
+
+    def named(c: Condition) -> Condition:
+        return replace(c, test=renamed(c.test, names), definitions=renamed(c.definitions, names))
+
+    return tuple(Rule(rule.scope, tuple(map(named, rule.conditions))) for rule in rules)
+
+
 def rule_clauses(rules: Rules) -> str:
-    clauses = (rule.clause(number) for number, rule in enumerate(rules, 1))
-    return "\n".join(clauses) or "policy_rule(1, _) :- fail.\n"
+    clauses = [rule.clause(number) for number, rule in enumerate(rules, 1)]
+    definitions = definition_clauses(definitions_of(rules))
+    return (
+        "\n".join([*clauses, *[definitions] * bool(definitions)]) or "policy_rule(1, _) :- fail.\n"
+    )
 
 
 def _folded(head: Atom, body: Test) -> tuple[Atom, Test]:

@@ -32,6 +32,8 @@ class Objective(NamedTuple):
     """Whether the policy will be run so. If not, a revisit is a loop."""
     revisit_steps: float = 2
     """What a revisit costs, or a step where no rule fires. Both foretell failure when larger."""
+    counts_steps: bool = False
+    """Whether all that matters is to reach the goal in few steps."""
 
     def value(self, game: Game) -> float:
         return game.total - self.loss_fine * game.lost + 1e-6 * game.discounted
@@ -46,9 +48,12 @@ class Objective(NamedTuple):
             return game.steps - best.steps + extra
         return (self.value(best) - self.value(game)) / self.scale + extra
 
-    def cost(self, game: Game, best: Game, length: float) -> float:
-        """Return about how much worse than the best a game is, as a share of a usual `length`."""
-        regret = self.regret(game, best)
+    def cost(self, game: Game, best: Game, length: float, unit: float = 0) -> float:
+        """Return about how much worse than the best a game is, as a share of a usual `length`.
+
+        If known, `unit` is the return that a game of that length has at stake.
+        """
+        regret = (self._replace(scale=unit / length) if unit else self).regret(game, best)
         if not self.has_goal:
             return regret / length
         if not game.solved:
@@ -81,6 +86,8 @@ class PairedEvaluation(Generic[T]):
         self.handicaps, self.objective, self.margin = dict(handicaps), objective, margin
         self.trials: list[Trial] = []
         self.games: dict[T, dict[int, Game]] = {candidate: {} for candidate in handicaps}
+        self.units: dict[str, float] = {}
+        """By a trial's parameters, the return that is at stake."""
         self._play = play
         self._references: tuple[list[Game], float] = [], 1
         self._referred = 0, len(handicaps)
@@ -99,28 +106,57 @@ class PairedEvaluation(Generic[T]):
         for candidate in self.handicaps:
             self._games(candidate, range(len(self.trials)))
 
+    def rematch(
+        self, handicaps: Mapping[T, float], earlier: "PairedEvaluation[T]"
+    ) -> "PairedEvaluation[T]":
+        """Return an evaluation of other candidates, which begins with the trials of `earlier`."""
+        new = PairedEvaluation(handicaps, self.objective, self._play)
+        new.trials, new.units = list(earlier.trials), self.units | earlier.units
+        new.games = {each: dict(earlier.games.get(each, {})) for each in handicaps}
+        return new
+
     def note(self, candidate: T, game: Game) -> None:
         """Take the game of a candidate on the last trial."""
         self.games[candidate][len(self.trials) - 1] = game
 
     def leader(self) -> T:
         """Return the best candidate, by the trials that all have played."""
-        if len(self._best_games()[0]) < MIN_TRIALS:
+        if len(self.best_games()) < MIN_TRIALS:
             return self.favourite
         best = min(self.handicaps, key=self.score)
         _, error = mean_and_error(self.costs(self.favourite) - self.costs(best))
         beaten = self.score(best) + self.margin * error < self.score(self.favourite)
         return best if beaten else self.favourite
 
+    def prefer_simple(self) -> None:
+        """Let the lead go to the least handicap that is within a standard error of the best."""
+        best = self.ranking()[0]
+
+        def is_close(candidate: T) -> bool:
+            _, error = mean_and_error(self.costs(candidate) - self.costs(best))
+            is_as_safe = len(self.failed(candidate)) <= len(self.failed(best))
+            return is_as_safe and self.score(candidate) <= self.score(best) + error
+
+        simplest = min(filter(is_close, self.ranking()), key=self.handicaps.__getitem__)
+        self.handicaps, self.margin = {simplest: 0.0} | self.handicaps, 1
+
+    def ranking(self) -> list[T]:
+        return sorted(self.handicaps, key=self.score)
+
     def score(self, candidate: T) -> float:
         costs = self.costs(candidate)
         return self.handicaps.get(candidate, math.inf) + (float(costs.mean()) if costs.size else 0)
 
     def costs(self, candidate: T) -> Floats:
-        count = len(self._best_games()[0])
+        count = len(self.best_games())
         return np.array(
             [self._cost(i, game) for i, game in enumerate(self._games(candidate, range(count)))]
         )
+
+    def sure_gain(self, rival: T, holder: T) -> float:
+        """Return what `rival` gains in play, less a standard error."""
+        mean, error = mean_and_error(self.costs(holder) - self.costs(rival))
+        return mean - error
 
     def failed(self, candidate: T) -> list[Trial]:
         games = self.games[candidate].items()
@@ -156,10 +192,11 @@ class PairedEvaluation(Generic[T]):
 
     def _cost(self, index: int, game: Game) -> float:
         bests, length = self._references
-        return self.objective.cost(game, bests[index], length)
+        unit = self.units.get(self.trials[index].start.parameters, 0) if self.units else 0
+        return self.objective.cost(game, bests[index], length, unit)
 
-    def _best_games(self) -> tuple[list[Game], float]:
-        """Return each trial's best game, and their mean length."""
+    def best_games(self) -> list[Game]:
+        """Return the best game of each trial that all have played."""
         objective, count = self.objective, min(len(self.games[each]) for each in self.handicaps)
         if self._referred != (count, len(self.handicaps)):
             self._referred = count, len(self.handicaps)
@@ -172,4 +209,4 @@ class PairedEvaluation(Generic[T]):
                 bests,
                 statistics.fmean([max(best.steps, 1) for best in bests] or [1]),
             )
-        return self._references
+        return self._references[0]

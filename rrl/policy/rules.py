@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 
 from rrl.formats.diagrams import Box
 from rrl.induction.tree import Tree
-from rrl.logic.rules import Rule, Rules, rule_clauses
+from rrl.logic.definitions import definition_clauses
+from rrl.logic.rules import Rule, Rules, definitions_of, readable, rule_clauses
 from rrl.policy.base import Policy
 from rrl.world import World
 
@@ -20,16 +21,18 @@ class RulePolicy(Policy):
         super().__init__(world)
         self.rules = tuple(rules)
         self.q_tree = q_tree
+        self._readable = readable(self.rules, world.domain.predicates)
 
     def __str__(self) -> str:
-        lines = (f"{number}. {rule}" for number, rule in enumerate(self.rules, 1))
-        return "\n".join(lines) or "No rules: it takes the first legal action."
+        lines = [f"{number}. {rule}" for number, rule in enumerate(self._readable, 1)]
+        lines += ["", definition_clauses(definitions_of(self._readable))]
+        return "\n".join(lines).strip() or "No rules: it takes the first legal action."
 
     def diagram(self) -> list[Box]:
         box = Box("the first legal action")
-        for rule in reversed(self.rules):
-            head, body = rule.texts()
-            box = Box(", ".join(body) or f"legal({head})", Box(head), box)
+        for rule in reversed(self._readable):
+            head, conditions, keys = rule.texts()
+            box = Box(conditions or f"legal({head})", Box(f"{head} {keys}".strip()), box)
         return [box]
 
     @property
@@ -37,4 +40,4 @@ class RulePolicy(Policy):
         return len(self.rules)
 
     def clauses(self) -> str:
-        return f"{rule_clauses(self.rules)}\n{self.q_tree.clauses()}"
+        return f"{rule_clauses(self._readable)}\n{self.q_tree.clauses()}"

@@ -16,8 +16,11 @@ from rrl.agents import (
     learner_name,
 )
 from rrl.errors import RRLError, unknown
+from rrl.features.derived.background import own_text
 from rrl.world import World
 from rrl.world.domain import COPIES, MAX_CHOICES
+
+MAX_CASES = 12
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Config:
     seconds: float | None
     curriculum: dict[str, list[Any]]
     """For each parameter, its value in each stage. The stages share the budget."""
+    validate_on: dict[str, list[Any]]
+    """The same for the larger cases where the policy must hold too."""
 
     @classmethod
     def of(
@@ -41,6 +46,7 @@ class Config:
         episodes: int | None = None,
         seconds: float | None = None,
         curriculum: Mapping[str, Sequence[Any]] | None = None,
+        validate_on: Mapping[str, Any] | None = None,
     ) -> "Config":
         """Fill in what is not given from the world's `default/2`, and then from the learner."""
         defaults = world.defaults
@@ -49,6 +55,8 @@ class Config:
         if episodes is None and seconds is None:
             seconds = defaults.get("seconds")
             episodes = defaults.get("episodes", None if seconds else agent.default_episodes)
+            if not (seconds or curriculum or "episodes" in defaults):
+                seconds = agent.default_seconds
         if episodes is not None and not (isinstance(episodes, Integral) and episodes >= 0):
             raise RRLError(f"episodes must be a whole number from 0 up, not {episodes!r}")
         if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < 1e9):
@@ -62,13 +70,11 @@ class Config:
             raise RRLError("a curriculum needs one value of each of its parameters for each stage")
         chosen = agent.Settings.of(_suited(defaults, agent.Settings) | dict(settings or {}))
         episodes = None if episodes is None else int(episodes)
-        return cls(learner, chosen, int(seed or 0), episodes, seconds, stages)
+        return cls(learner, chosen, int(seed or 0), episodes, seconds, stages, _cases(validate_on))
 
     def stages(self, world: World) -> list[World]:
         """Return a world for each stage, each with a random stream of its own."""
-        rows = zip(*self.curriculum.values(), strict=True)
-        changes = [dict(zip(self.curriculum, row, strict=True)) for row in rows]
-        return [world.with_parameters(**change) for change in changes or [{}]]
+        return [world.with_parameters(**change) for change in rows(self.curriculum) or [{}]]
 
     def share_done(self, episodes: int, seconds: float) -> float:
         by_episodes = (
@@ -80,9 +86,24 @@ class Config:
         return asdict(self) | {"learner": learner_name(self.learner)}
 
 
+def rows(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _cases(values: Mapping[str, Any] | None) -> dict[str, list[Any]]:
+    """A single value serves every case."""
+    plain = {name: _plain(value) for name, value in (values or {}).items()}
+    counts = {len(value) for value in plain.values() if isinstance(value, list)} or {1}
+    if len(counts) > 1 or not 0 < (count := counts.pop()) <= MAX_CASES:
+        raise RRLError(f"validate_on takes from 1 to {MAX_CASES} cases, and a value for each")
+    return {name: x if isinstance(x, list) else [x] * count for name, x in plain.items()}
+
+
 def fingerprint(world: World) -> str:
     """Return a digest of the world's source, whatever its files are called."""
-    texts = [text for name, text in world.domain.sources.items() if not name.endswith(COPIES)]
+    texts = [
+        own_text(text) for name, text in world.domain.sources.items() if not name.endswith(COPIES)
+    ]
     return hashlib.sha256(json.dumps(texts).encode()).hexdigest()
 
 

@@ -90,10 +90,12 @@ def _best_actions(world: World, games: list[Episode], discount: float) -> Best:
     limit = world.steps + MAX_STEPS
     for start in (game.start for game in games if game.transitions):
         if start not in best and len(best) < MAX_STATES:
-            if not (space := exact.search(world, start, limit - world.steps, list(range(LUCKS)))):
+            if not (space := exact.search(world, start, limit - world.steps, 1, LUCKS)):
                 break
             solution = Solution(space, min(discount, 0.98))
-            is_best = solution.regrets <= CHANCE_MARGIN * space.graph.has_chance
+            is_best = (
+                solution.regrets <= CHANCE_MARGIN * solution.regrets.mean() * space.graph.has_chance
+            )
             for number, marks in enumerate(np.split(is_best, space.graph.firsts[1:])):
                 state = space.state(number)
                 best[state] = list(itertools.compress(state.actions, marks))

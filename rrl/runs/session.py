@@ -12,10 +12,12 @@ import numpy as np
 
 from rrl import engine
 from rrl.agents import Budget, learner_class
+from rrl.agents.base import TreeSettings
+from rrl.features.derived.background import derived_background, with_background
 from rrl.formats.records import typed
 from rrl.policy import Policy
 from rrl.progress import Progress
-from rrl.runs.config import Config, fingerprint
+from rrl.runs.config import Config, fingerprint, rows
 from rrl.seeds import derived_seed
 from rrl.world import Episode, World
 
@@ -66,13 +68,24 @@ class _WatchedBudget(Budget):
 class Training:
     """A run in progress."""
 
-    def __init__(self, world: World, config: Config, traces: Sequence[Episode] = ()) -> None:
-        self.world, self.config, self.traces = world, config, traces
-        self.stages = config.stages(world)
+    def __init__(
+        self, world: World, config: Config, traces: Sequence[Episode] = (), background: str = ""
+    ) -> None:
+        """`background` is what an earlier run derived, if this one goes on from that."""
+        self.config, self.traces, self.background = config, traces, background
+        steps = world.steps
+        if not background and isinstance(config.settings, TreeSettings) and config.settings.derived:
+            self.background = derived_background(world)
+        self.world = with_background(world, self.background) if self.background else world
+        self.stages = config.stages(self.world)
+        self.stages[0].steps += world.steps - steps
+        for case in rows(config.validate_on):
+            self.world.with_parameters(**case).start()  # so that a fault shows now
         for number, stage in enumerate(self.stages):
             stage.start(derived_seed(config.seed, "world", number))
         rng = np.random.default_rng(derived_seed(config.seed, "agent"))
         self.agent = learner_class(config.learner)(self.stages[0], config.settings, rng)
+        self.agent.validate_on = rows(config.validate_on)
         self.curve: list[Point] = []
         self.seconds = 0.0
         self.budget = _WatchedBudget()
@@ -149,6 +162,7 @@ class Training:
             "config": self.config.to_data(),
             "fingerprint": fingerprint(self.world),
             "parameters": self.world.domain.changed(self.world.parameters),
+            "background": self.background,
             "traces": self.traces,
             "curve": self.curve,
             "seconds": self.seconds,
@@ -169,7 +183,7 @@ class Training:
         """Go on from a snapshot exactly as the run that made it would."""
         self._enter(data["stage"])
         self.start_from(data)
-        self.agent.finished = data["finished"]
+        self.agent.finished = typed(data["finished"], bool)
         self.agent.rng.bit_generator.state = data["rng"]
         self.traces = typed(data["traces"], list[Episode])
         self.curve = typed(data["curve"], list[Point])

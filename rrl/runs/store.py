@@ -85,7 +85,7 @@ class Store:
             old["parameters"] = data["parameters"]
             for name in old:
                 self._require_same(name, as_stored(new[name]), as_stored(old[name]))
-            training = Training(world, config)
+            training = Training(world, config, background=data["background"])
             training.restore(data)
         if traces and list(traces) != training.traces:
             raise RRLError(f"{self.path} cannot be resumed with other guidance than it began with")
@@ -119,7 +119,7 @@ class Store:
                 if asked["settings"].get(name, value) != value:
                     raise RRLError(f"to start from {self.path}, use its {name}, which is {value}")
             asked |= {"learner": learner, "settings": asked["settings"] | fixed}
-            training = Training(world, Config.of(world, **asked), traces)
+            training = Training(world, Config.of(world, **asked), traces, data["background"])
             defaults = {
                 n: world.domain.parameters[n] for n in world.domain.changed(world.parameters)
             }

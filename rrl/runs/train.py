@@ -52,6 +52,7 @@ def train(
     seconds: float | None = None,
     seed: int | None = None,
     curriculum: Mapping[str, Sequence[Any]] | None = None,
+    validate_on: Mapping[str, Any] | None = None,
     guide: PathLike | Sequence[PathLike | Episode] = (),
     start_from: PathLike | None = None,
     out: PathLike | None = None,
@@ -72,6 +73,8 @@ def train(
         episodes, seconds: the budget. Given both, the first to run out ends the run.
         seed: 0 by default. Under an episode budget, the same seed gives the same policy.
         curriculum: as in `{"blocks": [3, 4, 5]}`; the stages share the budget evenly.
+        validate_on: a larger case where the policy must hold too, as in `{"jobs": 20}`, or
+            several, as in `{"jobs": [12, 20]}`. By default, the sizes times two and three.
         guide: trace files, or episodes, to learn from as well.
         start_from: a run folder of the same learner and world file, whose learning is taken over.
         out: a run folder to write, with a checkpoint every `checkpoint_seconds`.
@@ -85,6 +88,7 @@ def train(
         raise RRLError("to resume, name the run's folder (--out), and do not overwrite it")
     asked: dict[str, Any] = {"learner": learner, "seed": seed, "curriculum": curriculum}
     asked |= {"episodes": episodes, "seconds": seconds, "settings": settings}
+    asked["validate_on"] = validate_on
     store = None if out is None else Store(Path(out), checkpoint_seconds)
     quick_check(world)
     traces = guidance(guide, world) + plans

@@ -1,6 +1,6 @@
 """All the states that a start can reach, as a graph. See `prolog/bridge/search/spaces.pl`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -31,16 +31,17 @@ def search(
     world: World,
     start: State,
     max_steps: int,
-    seeds: Sequence[int],
+    seed: int = 0,
+    tries: int = 1,
     is_late: Callable[[], bool] = lambda: False,
 ) -> Space | None:
     """Return the space of a start that has not ended, or nothing if it takes over `max_steps`.
 
-    An effect that draws random numbers is tried once for each of `seeds`. In a STRIPS world, an
-    action that cannot serve the goal is not taken, and counts as one that changes nothing.
+    An effect that draws random numbers is tried `tries` times, if `seed` is not 0. In a STRIPS
+    world, an action that cannot serve the goal is not taken, and counts as changing nothing.
     """
     where = world.domain.module, start.parameters, start.facts
-    engine.call("search/spaces:open_space", *where, seeds, world.capabilities.strips)
+    engine.call("search/spaces:open_space", *where, [seed, tries], world.capabilities.strips)
     parts, expanded, found, spent = [], 0, 1, 0
     while expanded < found:
         # Each state in the queue will cost about as much as those before it.

@@ -79,6 +79,42 @@ class Graph:
         going = self.rewards[self.afters >= 0]
         return float(np.median(going)) if going.size else 0.0
 
+    @cached_property
+    def is_acyclic(self) -> bool:
+        """Whether no play can come back to a state."""
+        return bool(
+            self.components.max() + 1 == len(self.sizes) and (self._froms != self.afters).all()
+        )
+
+    @cached_property
+    def _froms(self) -> Indices:
+        return np.asarray(self.owners[self.sources])
+
+    @cached_property
+    def components(self) -> Indices:
+        """Number the states, alike where each can be reached from the other."""
+        from scipy.sparse import csgraph, csr_array  # slow to import
+
+        going = self.afters >= 0
+        edges = np.ones(going.sum()), (self._froms[going], self.afters[going])
+        return np.asarray(
+            csgraph.connected_components(
+                csr_array(edges, (len(self.sizes),) * 2), connection="strong"
+            )[1]
+        )
+
+    def progress(self, harmless: Bits) -> Bits:
+        """Return which examples lead most directly to a `harmless` one that cannot be undone."""
+        there = np.append(self.components, [-1, -1])[self.afters]
+        leaves = self.mean((there != self.components[self._froms]).astype(float)) > 0
+        steps = np.where(leaves & harmless, 0.0, np.inf)
+        for _ in range(MAX_SWEEPS):
+            nearest = np.append(np.minimum.reduceat(steps, self.firsts), [np.inf] * 2)
+            before, steps = steps, np.where(leaves, steps, 1 + self.mean(nearest[self.afters]))
+            if np.array_equal(before, steps):
+                break
+        return np.asarray(np.isfinite(steps) & (steps == nearest[self.owners]))
+
     def floor(self, discount: float) -> float:
         """The value of an end short of the goal, which is no escape from the cost of steps."""
         return min(0.0, self.step_reward) / max(1 - discount, 1e-3)

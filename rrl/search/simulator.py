@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 WARM_UP_SECONDS = 2.0
 """Work done here before workers are worth starting."""
+RANDOM = ""
+"""In place of clauses, for random play."""
 _STEPS_A_CALL = 200
 
 
@@ -27,6 +29,10 @@ class Trial(NamedTuple):
     start: State
     seed: int
     limit: int
+    is_pooled: bool = False
+    """Whether each step takes its luck from a small pool, which pairs games more closely."""
+    max_skips: int = 0
+    """If not 0, a policy that skips visited states is stuck after so many proposals."""
 
 
 class Game(NamedTuple):
@@ -82,7 +88,7 @@ class Simulator:
     """Plays one policy. The methods' work is described in `prolog/bridge/search`."""
 
     def __init__(self, module: str, clauses: str) -> None:
-        self._module = module
+        self._module, self._is_random = module, clauses == RANDOM
         self._program = Program(module, clauses)
         self.actions: list[Action] = []
         """Those of the last game."""
@@ -91,17 +97,18 @@ class Simulator:
         self, trial: Trial, skip_visited: bool, discount: float = 1, first: Action | None = None
     ) -> Game:
         """Play a trial, perhaps with a given `first` action."""
-        (start, seed, limit), self.actions = trial, [first] if first else []
+        (start, seed, limit, is_pooled, max_skips), self.actions = trial, [first] if first else []
         where = self._module, start.parameters, start.facts
-        goals, reward = engine.lines("search/games:begin", *where, seed, f"[{first or ''}]")
+        goals, reward = engine.lines(
+            "search/games:begin", *where, seed, is_pooled, f"[{first or ''}]"
+        )
         sums, ending = [float(reward)] * 2 + [0.0] * 3, "more"
+        manner = (
+            "random" if self._is_random else f"skipping({max_skips})" if skip_visited else "greedy"
+        )
         while ending == "more":
             steps = len(self.actions)
-            plan = (
-                "skipping" if skip_visited else "greedy",
-                steps,
-                min(steps + _STEPS_A_CALL, limit),
-            )
+            plan = manner, seed * is_pooled, steps, min(steps + _STEPS_A_CALL, limit)
             ending, *reply = engine.lines(
                 "search/games:play", self._program.module, self._module, *plan, discount
             )
@@ -129,7 +136,7 @@ class Simulator:
 
     def explore(self, trial: Trial, count: int, plan: RolloutPlan) -> tuple[int, list[Estimate]]:
         """Walk, and estimate the actions of some of the states met. Also return the length."""
-        steps, *states = self._lines("walk", *trial, count)
+        steps, *states = self._lines("walk", *trial[:3], count)
         return int(steps), [
             self.estimate(
                 trial.start._replace(facts=facts), derived_seed(trial.seed, number), (), plan

@@ -32,8 +32,8 @@ class Domain:
         """Load the file at `path`, or `text` as if it were that file."""
         text = read_prolog(path) if text is None else text
         path = path.absolute()
-        module, notes, files, aliases, parameters, defaults, defined, capabilities = engine.ask(
-            "worlds:load", str(path), text
+        module, notes, files, aliases, parameters, defaults, defined, capabilities, names = (
+            engine.ask("worlds:load", str(path), text)
         )
         for note in notes:
             warnings.warn(note.text, stacklevel=2)
@@ -41,6 +41,7 @@ class Domain:
         self.module: str = module
         self.defines = frozenset[str](defined)
         """Which of the optional predicates it has."""
+        self.predicates = frozenset[str](names)
         self.capabilities = Capabilities(**dict.fromkeys(capabilities, True))
         """What its clauses show."""
         self.parameters = {name: _python(value) for name, value, _ in parameters}

@@ -1,6 +1,7 @@
 :- module(rrl_episodes,
           [ episode/8,                  % +World, :Manner, +From, +To, +Memory0, -Memory, -Moves, -Ending
             returns/5,                  % +Moves, +From, +Discount, -Total, -Discounted
+            pooled_luck/3,              % +Seed, +Step, -Luck
             use_luck/1                  % +Seed
           ]).
 :- use_module(library(apply), [foldl/4]).
@@ -52,6 +53,13 @@ returns(Moves, From, Discount, Total, Discounted) :-
 
 earn(Discount, move(_, Reward, _), sums(W0, T0, D0), sums(W, T, D)) :-
     W is W0 * Discount, T is T0 + Reward, D is D0 + W0 * Reward.
+
+%!  pooled_luck(+Seed, +Step, -Luck) is det.
+%   Luck is one of 1,021 seeds, few enough for use_luck/1 to remember. Each Seed goes through
+%   them in an order of its own. The seed 0 is for a world with no chance.
+
+pooled_luck(Seed, Step, Luck) :-
+    ( Seed =:= 0 -> Luck = 0 ; Luck is (Seed + Step * (1 + Seed // 1021 mod 1020)) mod 1021 ).
 
 %!  use_luck(+Seed) is det.
 %   As set_random(seed(Seed)), which takes as long as ten steps, but quick the second time.

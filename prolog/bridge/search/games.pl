@@ -1,19 +1,21 @@
 :- module(rrl_games,
-          [ begin/6,                    % +World, +Parameters, +Facts, +Seed, +Actions, -Reply
-            play/7,                     % +Policy, +World, +Manner, +From, +To, +Discount, -Reply
+          [ begin/7,                    % +World, +Parameters, +Facts, +Seed, +Pooled, +Actions, -Reply
+            play/8,                     % +Policy, +World, +Manner, +Seed, +From, +To, +Discount, -Reply
             here/3,                     % +World, +Listing, -Reply
             unmet_goals/4               % +World, +Parameters, +Facts, -Goals
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../../runtime/choice', [choose/3]).
+:- use_module(library(random), [random_member/2]).
+:- use_module('../../runtime/choice', [choose/3, proposal/4]).
 :- use_module('../../runtime/execution', [unvisited_choice/6, visit/2, visited_states/2]).
 :- use_module('../../runtime/guard', [guarded/1]).
+:- use_module('../../runtime/moves', [forget_map/0]).
 :- use_module('../../runtime/schemas', [unmet_goal/2]).
-:- use_module('../../runtime/world', [apply_effect/5, draw_effect/4]).
+:- use_module('../../runtime/world', [apply_effect/5, draw_effect/4, legal_actions/2]).
 :- use_module('../serve', [text_term/2]).
 :- use_module('../worlds', [describe/3, describe/5, enter/3]).
-:- use_module(episodes, [episode/8, returns/5, use_luck/1]).
+:- use_module(episodes, [episode/8, pooled_luck/3, returns/5, use_luck/1]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> Playing a policy from a given state, without listing the legal actions
@@ -22,14 +24,15 @@ One game runs at a time, in as many calls as it needs, so that Ctrl-C is answere
 them a global variable holds memory(Visited, Offset, Skipped), as in execution.pl.
 */
 
-%!  begin(+World, +Parameters, +Facts, +Seed, +Actions, -Reply) is det.
+%!  begin(+World, +Parameters, +Facts, +Seed, +Pooled, +Actions, -Reply) is det.
 %   Start a game. Actions is the text of a list with one action to take first, or none.
 %   Reply lists the number of unmet goals before it, and its reward.
 
-begin(World, Parameters, Facts, Seed, ActionsText, [Unmet, Reward]) :-
+begin(World, Parameters, Facts, Seed, Pooled, ActionsText, [Unmet, Reward]) :-
     enter(World, Parameters, Facts),
     unmet_count(World, Unmet),
-    use_luck(Seed),
+    ( Pooled == true -> pooled_luck(Seed, 0, Luck), use_luck(Luck) ; use_luck(Seed) ),
+    forget_map,                         % so that a game's steps do not depend on earlier ones
     (   text_term(ActionsText, [Action])
     ->  guarded(( draw_effect(World, Action, Flips, Earned),
                   apply_effect(World, Action, Flips, Earned, Reward) ))
@@ -39,24 +42,43 @@ begin(World, Parameters, Facts, Seed, ActionsText, [Unmet, Reward]) :-
     visited_states([[]], Visited),
     nb_setval(rrl_game, memory(Visited, [], 0)).
 
-%!  play(+Policy, +World, +Manner, +From, +To, +Discount, -Reply) is det.
-%   Go on with the game. Manner is `greedy` or `skipping`. Reply lists the ending, both returns,
-%   the steps that skipped a proposal, those where no rule fired, the proposals skipped,
-%   the goals still unmet, and then the actions.
+%!  play(+Policy, +World, +Manner, +Seed, +From, +To, +Discount, -Reply) is det.
+%   Go on with the game. Manner is the text `greedy`, `random` or skipping(Most), which gives up
+%   after so many skips unless that is 0. With a Seed above 0, each step has its own luck, so
+%   that two policies share it even once they have parted.
+%   Reply lists the ending, both returns,
+%   the steps that skipped a proposal, those where no rule made a choice, the effects worked out
+%   but not taken, the goals still unmet, and then the actions.
 
-play(Policy, World, Manner, From, To, Discount,
-     [Ending, Total, Discounted, Revisits, Defaults, Skipped, Unmet|Actions]) :-
+play(Policy, World, MannerText, Seed, From, To, Discount,
+     [Ending, Total, Discounted, Revisits, Defaults, Untaken, Unmet|Actions]) :-
     nb_getval(rrl_game, Memory0),
-    Choose =.. [Manner, Policy, World],
-    episode(World, Choose, From, To, Memory0, memory(Visited, Offset, Skipped), Moves, Ending),
+    flag(rrl_imagined, Before, 0),
+    text_term(MannerText, Manner),
+    episode(World, lucky(Seed, Manner, Policy, World), From, To, Memory0,
+            memory(Visited, Offset, Skipped), Moves, Ending),
     nb_setval(rrl_game, memory(Visited, Offset, 0)),
+    flag(rrl_imagined, Imagined, Before),
+    Untaken is Skipped + Imagined,
     returns(Moves, From, Discount, Total, Discounted),
     aggregate_all(count, member(move(_, _, revisit), Moves), Revisits),
     aggregate_all(count, member(move(_, _, default), Moves), Defaults),
     ( Ending == solved -> Unmet = 0 ; unmet_count(World, Unmet) ),
     findall(Action, member(move(Action, _, _), Moves), Actions).
 
-:- public greedy/6, skipping/6.
+:- public greedy/6, random/6, skipping/7.
+
+lucky(Seed, Manner, Policy, World, Step, Memory0, Memory, Choice) :-
+    ( Seed > 0 -> pooled_luck(Seed, Step, Luck), use_luck(Luck) ; true ),
+    call(Manner, Policy, World, Step, Memory0, Memory, Choice).
+
+random(_, World, _, Memory, Memory, Choice) :-
+    legal_actions(World, Actions),
+    (   random_member(Action, Actions)
+    ->  draw_effect(World, Action, Flips, Earned),
+        Choice = choice(Action, Flips, Earned, policy)
+    ;   Choice = none
+    ).
 
 greedy(Policy, World, _, Memory, Memory, Choice) :-
     (   choose(Policy, World, Action)
@@ -66,10 +88,15 @@ greedy(Policy, World, _, Memory, Memory, Choice) :-
     ).
 
 % Once chance has had a part, coming back to a state is no proof of a loop.
-skipping(Policy, World, _, memory(Visited0, Offset0, Count0), memory(Visited, Offset, Count), Choice) :-
+skipping(Most, _, _, _, Memory, Memory, none) :- Memory = memory(_, _, Count), Most > 0, Count > Most, !.
+skipping(_, Policy, World, _, memory(Visited0, Offset0, Count0), memory(Visited, Offset, Count), Choice) :-
     unvisited_choice(Policy, World, Visited0, Offset0, Found, Reached),
     (   Found = choice(Action, Flips, Earned, Source, Skipped)
-    ->  ( Skipped > 0 -> Note = revisit ; Note = Source ),
+    ->  (   Skipped > 0 -> Note = revisit
+        ;   Source == default, \+ ( proposal(Policy, World, Other, _), Other \== Action )
+        ->  Note = policy                % no rule was needed
+        ;   Note = Source
+        ),
         Choice = choice(Action, Flips, Earned, Note)
     ;   Found = none(Skipped),
         Choice = none

@@ -1,5 +1,5 @@
 :- module(rrl_spaces,
-          [ open_space/6,               % +World, +Parameters, +Facts, +Seeds, +Pruning, -Nothing
+          [ open_space/6,               % +World, +Parameters, +Facts, +Luck, +Pruning, -Nothing
             expand/3,                   % +From, +To, -Rows
             node_state/2                % +Number, -Reply
           ]).
@@ -12,7 +12,7 @@
 :- use_module('../../runtime/state', [flip_facts/2]).
 :- use_module('../../runtime/world', [apply_effect/5, draw_effect/4, status/3]).
 :- use_module('../worlds', [describe/3, enter/3]).
-:- use_module(episodes, [use_luck/1]).
+:- use_module(episodes, [pooled_luck/3, use_luck/1]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> All the states that a start can reach
@@ -20,27 +20,28 @@
 One space is open at a time, and its world must be left alone meanwhile. States are numbered
 from 0 as they are found, and kept as their offset from the start, as in execution.pl.
 
-An effect that draws a random number is tried once for each of Seeds. They are the same for
-every state and action, so luck favours none of them.
+An effect that draws a random number is tried several times, with luck from a pool of seeds. It
+is the same for all of a state's actions, so that it favours none of them.
 */
 
 :- dynamic
-    space/4,                            % World, Seeds, Pruning, Paid
+    space/4,                            % World, Luck, Pruning, Paid
     node/3,                             % Number, the hash of its offset, Offset
     relevant/1,                         % Action, which may have variables
     wanted/1.                           % Literal, which may too
 
-%!  open_space(+World, +Parameters, +Facts, +Seeds, +Pruning, -Nothing) is det.
-%   Begin with a state as number 0. If Pruning is `true`, which needs a STRIPS world, actions
+%!  open_space(+World, +Parameters, +Facts, +Luck, +Pruning, -Nothing) is det.
+%   Begin with a state as number 0. Luck is [Seed, Tries].
+%   If Pruning is `true`, which needs a STRIPS world, actions
 %   that regressing the goal never reaches are not taken, since no shortest plan has one.
 
-open_space(World, Parameters, Facts, Seeds, Pruning, '') :-
+open_space(World, Parameters, Facts, Luck, Pruning, '') :-
     maplist(retractall, [space(_, _, _, _), node(_, _, _), relevant(_), wanted(_)]),
     enter(World, Parameters, Facts),
     nb_setval(rrl_offset, []),
     flag(rrl_nodes, _, 0),
     ( reward_reads_action(World) -> Paid = by_action ; Paid = by_state ),
-    assertz(space(World, Seeds, Pruning, Paid)),
+    assertz(space(World, Luck, Pruning, Paid)),
     number_of([], _),
     guarded(forall(( Pruning == true, goal_literals(World, _, Literals), possible(World, Literals),
                      member(Literal, Literals), opposite(Literal, Wanted) ),
@@ -83,7 +84,8 @@ expand(From, To, Rows) :-
                    guarded(rows(Node, Offset, Own)) ), Rows).
 
 rows(Node, Offset, [[Node, Mark, Count, Bonus]|Outcomes]) :-
-    space(World, Seeds, Pruning, Paid),
+    space(World, [Seed, Tries], Pruning, Paid),
+    findall(Luck, ( between(1, Tries, Try), pooled_luck(Seed, Node * Tries + Try, Luck) ), Seeds),
     go_to(World, Offset),
     status(World, Actions, Solved),
     ( Solved == true -> Mark = -1 ; Mark = -2 ),

@@ -19,6 +19,8 @@ class Fit(NamedTuple):
     """Whether the favourite is simple and has no regret, so that no other is worth seeking."""
     has_threshold: bool = False
     """If so, however well it fits, more states would place that better."""
+    is_premature: bool = False
+    """Whether more labels would allow a much better fit, so that this one is not worth playing."""
 
 
 class PolicyClass(ABC, Generic[T]):
@@ -55,4 +57,8 @@ class PolicyClass(ABC, Generic[T]):
 
     def neighbours(self, candidate: T) -> Iterable[T]:
         """Yield the candidates that climbing by play may move to, the most promising first."""
+        return ()
+
+    def simpler(self, candidate: T) -> Iterable[T]:
+        """Yield those of its neighbours that only leave something out."""
         return ()

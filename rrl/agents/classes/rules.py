@@ -1,9 +1,11 @@
 """Ordered lists of rules, as a policy class."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -13,6 +15,8 @@ from rrl.agents.classes.base import Fit, PolicyClass
 from rrl.agents.labels import Labels
 from rrl.features import Candidate
 from rrl.features.conditions import Conditions, conditions
+from rrl.features.derived.actions import DerivedFeatures
+from rrl.features.derived.candidates import DerivedTable, imagined_steps
 from rrl.features.regression import Regression
 from rrl.features.table import Table
 from rrl.features.thresholds import exact_thresholds
@@ -21,10 +25,13 @@ from rrl.induction.rule_search import RuleSearch, total_complexity
 from rrl.induction.splits import explained_by
 from rrl.induction.table_tree import TableTree
 from rrl.induction.tree import Tree
-from rrl.logic.literals import Threshold
+from rrl.logic.literals import Comparison, Threshold
 from rrl.logic.rules import Condition, Rule, Rules, rule_clauses
+from rrl.logic.scopes import Scope
 from rrl.policy import RulePolicy
+from rrl.seeds import derived_seed
 from rrl.settings import Settings, setting
+from rrl.world import State
 
 SIMPLE = 8
 """An exact list of this complexity, some three rules, is not worth trying to beat."""
@@ -34,13 +41,22 @@ MAX_LIBRARY, MAX_REGRESSED = 60, 600
 OFF_PATH_WEIGHT = 1e-4
 PENALTY_FACTORS, TOLERANCES = (0.5, 1, 2), (0.05, 0.2, 0.5)
 """From which the settings of a perturbed search are drawn."""
-THRESHOLD_PASSES = 3
+THRESHOLD_PASSES, FOCUS_PASSES = 3, 2
+SAMPLE = 90
+"""States on which derived features must differ."""
+THRIFT = 3
+"""The factor on `price` in a search for lists that are simpler than the best."""
+EDITS, CHEAP_KEYS = 3, 8
+"""For each slot of a list, the changes that climbing tries: those that fit best, and others."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class RuleSettings(Settings):
     price: float = setting(0.1, "the share of the remaining regret that a test must remove")
     lists: int = setting(4, "rule lists proposed in a round", low=1)
+    derived: bool = setting(
+        True, "use derived features, and rules that rank, where plain ones fall short"
+    )
     max_literals: int = setting(3, "most literals in a test, regressed ones apart", low=1, high=3)
 
 
@@ -48,6 +64,9 @@ class _State(Struct):
     q_tree: Tree | None = None
     library: list[Rule] = []
     """The rules of recent lists, the latest first."""
+    sample: list[State] = []
+    read: set[int] = set()
+    """A digest of each state whose derived features are known."""
 
 
 class RuleClass(PolicyClass[Rules]):
@@ -55,6 +74,8 @@ class RuleClass(PolicyClass[Rules]):
     Saved = _State
     state: _State
     _regression: Regression
+    _last: RuleSearch
+    _derived: DerivedTable | None = None
 
     def blank(self) -> Rules:
         return ()
@@ -70,94 +91,182 @@ class RuleClass(PolicyClass[Rules]):
         return total_complexity(candidate)
 
     def fit(self, labels: Labels, incumbent: Rules, budget: Budget) -> Fit:
-        """Try ever longer tests, until a simple list is exact. If none is, propose several."""
+        """Propose the best list, and several others unless that one is simple and exact."""
         if self.matrix.is_full:
             self.matrix.forget()
-        searches: list[RuleSearch] = []
-        best = incumbent
-        for search in self._searches(labels, incumbent):
-            known = min(map(search.restated, [incumbent, best]), key=search.score)
-            search, best = self._with_exact_thresholds(labels, search, search.best(known))
-            searches.append(search)
-            is_exact = search.is_exact(best) and total_complexity(best) <= SIMPLE
-            is_cheap = sum(len(each.items) for each in searches[0].candidates) < FEW_CANDIDATES
-            if budget.spent or (is_exact and not is_cheap):
-                break
+        plains = self._candidates(labels, incumbent)
+        fit = self._derived_fit if labels.derives else self._plain_fit
+        searches, best = fit(labels, plains, incumbent, budget)
+        search = searches[-1]
+        is_exact = _is_exact(search, best)
+        is_final = is_exact and not any(
+            _ranks(rule.scope, c) for rule in best for c in rule.conditions
+        )
+        if labels.may_derive and not (labels.derives or is_final):
+            return Fit({best: search.regret(best)}, is_premature=True)
+        self._last = search
         on_paths = search.changed(
             weights=labels.weights * np.where(labels.on_path, 1, OFF_PATH_WEIGHT)
         )
         lists = [best, *search.rivals(best)[: 2 * labels.has_gaps]]
-        if not is_exact:
-            others = self._others(labels, searches, on_paths, best)
-            lists += itertools.takewhile(
-                lambda _: not budget.spent, itertools.islice(others, self.settings.lists - 1)
+        if not is_exact or labels.derives:
+            others = itertools.islice(
+                self._others(labels, searches, on_paths, best), self.settings.lists - 1
             )
+            lists += itertools.takewhile(lambda _: not budget.spent, others)
         rules = itertools.chain(*lists, self.state.library)
         self.state.library = list(dict.fromkeys(rules))[:MAX_LIBRARY]
-        by_text = {tuple(map(str, rules)): rules for rules in [*lists, incumbent]}
+        by_text = {rule_clauses(rules): rules for rules in [*lists, incumbent]}
         regrets = {rules: on_paths.regret(search.restated(rules)) for rules in by_text.values()}
-        bounded = (isinstance(c.test[-1], Threshold) for rule in best for c in rule.conditions)
-        return Fit(regrets, is_exact, any(bounded))
+        return Fit(regrets, is_exact, _has_threshold(best))
+
+    def simpler(self, candidate: Rules) -> Iterator[Rules]:
+        yield from self._shuffled(local_search.without_a_rule(candidate))
+        yield from self._shuffled(
+            local_search.without_a_condition(candidate) + local_search.without_a_literal(candidate)
+        )
 
     def neighbours(self, candidate: Rules) -> Iterator[Rules]:
-        """A rule less, a test less, and then all other changes, mixed."""
-        rng, regression = self.agent.rng, self._regression
-        others = [
-            *self.state.library[: MAX_LIBRARY // 2],
-            *regression.first_rules,
-            *regression.preparing(candidate),
-        ]
-        for group in (
-            local_search.without_a_rule(candidate),
-            local_search.without_a_condition(candidate) + local_search.without_a_literal(candidate),
+        """A rule less, a test less, and then in turn: edits that fit best, cheap ones, and any."""
+        regression, search = self._regression, self._last
+        yield from self.simpler(candidate)
+        searches = [search, search.changed(penalty=THRIFT * search.penalty)] * search.has_keys
+        edits = [each.edits(search.restated(candidate), EDITS, new_rules=True) for each in searches]
+        keyed = search.rekeyed(search.restated(candidate), CHEAP_KEYS)
+        rules = [*self.state.library[: MAX_LIBRARY // 2], *regression.first_rules]
+        rules = list(dict.fromkeys(rules + regression.preparing(candidate)))
+        blind = self._shuffled(
             local_search.reordered(candidate)
-            + local_search.with_another_rule(candidate, list(dict.fromkeys(others)), rng),
-        ):
-            yield from (group[i] for i in rng.permutation(len(group)))
+            + local_search.with_another_rule(candidate, rules, self.agent.rng)
+        )
+        yield from (x for row in itertools.zip_longest(*edits, keyed, blind) for x in row if x)
 
-    def _searches(self, labels: Labels, incumbent: Rules) -> Iterator[RuleSearch]:
-        """Yield a search among tests of one literal, then two, and so on; and regressed ones."""
+    def _shuffled(self, lists: list[Rules]) -> Iterator[Rules]:
+        return (lists[i] for i in self.agent.rng.permutation(len(lists)))
+
+    def _plain_fit(
+        self, labels: Labels, plains: Iterator[list[Conditions]], incumbent: Rules, budget: Budget
+    ) -> tuple[list[RuleSearch], Rules]:
+        """Try ever longer conditions, until a simple list is exact."""
+        searches, best = [], incumbent
+        for plain in plains:
+            search = self._search(labels, plain := [_with_those_of(best, each) for each in plain])
+            known = min(map(search.restated, [incumbent, best]), key=search.score)
+            search, best = self._with_exact_thresholds(labels, plain, search, search.best(known))
+            searches.append(search)
+            is_cheap = sum(len(x.complexities) for x in searches[0].candidates) < FEW_CANDIDATES
+            if budget.spent or (_is_exact(search, best) and not is_cheap):
+                break
+        return searches, best
+
+    def _derived_fit(
+        self, labels: Labels, plains: Iterator[list[Conditions]], incumbent: Rules, budget: Budget
+    ) -> tuple[list[RuleSearch], Rules]:
+        plain = [
+            Conditions(each.scope, tuple(c for c in each.items if not _ranks(each.scope, c)))
+            for each in list(plains)[-1]
+        ]
+        search = self._with_derived(labels, plain, incumbent)
+        best = self._best_of_many(search, incumbent, budget)
+        if _has_threshold(best) and (finer := self._finer(labels, plain, search, best)) != plain:
+            search = self._with_derived(labels, finer, incumbent)
+            best = self._best_of_many(search, best, budget)
+        return [search], best
+
+    def _with_derived(
+        self, labels: Labels, plain: Sequence[Conditions], incumbent: Rules
+    ) -> RuleSearch:
+        world, state = self.agent.world, self.state
+        table = Table.of(self.matrix, plain, labels.states)
+        imagined_steps()
+        if not self._derived:
+            is_new = not state.sample
+            state.sample = state.sample or labels.states[:: math.ceil(len(labels.states) / SAMPLE)]
+            features = DerivedFeatures(
+                self.language, state.sample, looks_ahead=world.capabilities.restartable
+            )
+            self._derived = DerivedTable(features)
+            self._derived.read([x for x in labels.states if _digest(x) in state.read])
+            world.steps += imagined_steps() * is_new  # after a checkpoint, they have been counted
+        for kind, each in enumerate(plain):
+            own = [
+                rule.within(each.scope)
+                for rule in (*incumbent, *state.library)
+                if rule.scope.root == each.scope.root
+            ]
+            self._derived.recognise(kind, (c for rule in own for c in rule.conditions), each.scope)
+        candidates, table = self._derived.widened(plain, table, labels.states, labels.regrets)
+        state.read = set(map(_digest, labels.states))
+        world.steps += imagined_steps()
+        return self._search(labels, candidates, table)
+
+    def _best_of_many(self, search: RuleSearch, known: Rules, budget: Budget) -> Rules:
+        """Search among the columns that promise most, and see which promise most after that."""
+        for rules in dict.fromkeys([(), known := search.restated(known)]):
+            search.focus(rules)
+        best = search.best(known)
+        for _ in range(FOCUS_PASSES):
+            if budget.spent or not search.focus(best):
+                break
+            before, best = best, search.improve(best)
+            if best == before:
+                break
+        return best
+
+    def _candidates(self, labels: Labels, incumbent: Rules) -> Iterator[list[Conditions]]:
+        """Yield tests of one literal, then two, and so on; and regressed ones."""
         shortest = conditions(self.language, labels.states, 1)
         self.state.q_tree = labels.q_tree or self._q_tree(labels, shortest)
-        self._regression = regression = Regression(self.language, labels.states)
+        self._regression = regression = Regression(
+            self.language, labels.states, is_cheap=not labels.may_derive
+        )
         sources = [
             *incumbent,
             *regression.first_rules,
             *regression.preparing(regression.first_rules),
         ]
         regressed = regression.preparing([*sources, *self.state.library])[:MAX_REGRESSED]
-        for depth in range(1, min(labels.depth, self.settings.max_literals) + 1):
+        deepest = min(labels.depth, self.settings.max_literals)
+        for depth in range(1, deepest + 1):
             plain = (
                 shortest
                 if depth == 1
                 else conditions(self.language, labels.states, depth, shortest)
             )
-            yield self._search(labels, [_with_those_of([*sources, *regressed], x) for x in plain])
+            yield [_with_those_of([*sources, *regressed], each) for each in plain]
 
-    def _search(self, labels: Labels, candidates: Sequence[Conditions]) -> RuleSearch:
-        table = Table.of(self.matrix, candidates, labels.states)
+    def _search(
+        self, labels: Labels, candidates: Sequence[Any], table: Table | None = None
+    ) -> RuleSearch:
+        table = table or Table.of(self.matrix, candidates, labels.states)
         how = {"noise": labels.noise, "penalty": self.settings.price}
         return RuleSearch(
             candidates, table, labels.regrets, labels.weights, trust=labels.trust, **how
         )
 
     def _with_exact_thresholds(
-        self, labels: Labels, search: RuleSearch, best: Rules
+        self, labels: Labels, plain: list[Conditions], search: RuleSearch, best: Rules
     ) -> tuple[RuleSearch, Rules]:
         """Add the thresholds that best explain a list's regrets, while that helps."""
         for _ in range(THRESHOLD_PASSES):
-            candidates = list(search.candidates)
-            if search.is_exact(best):
+            if (
+                search.is_exact(best)
+                or (candidates := self._finer(labels, plain, search, best)) == plain
+            ):
                 break
-            for kind, found in self._thresholds(labels, search, best):
-                candidates[kind] = candidates[kind].plus([found])
-            if candidates == list(search.candidates):
-                break
-            search, before = self._search(labels, candidates), best
+            search, plain, before = self._search(labels, candidates), candidates, best
             best = min(search.best(), search.improve(search.restated(best)), key=search.score)
             if best == before:
                 break
         return search, best
+
+    def _finer(
+        self, labels: Labels, plain: list[Conditions], search: RuleSearch, rules: Rules
+    ) -> list[Conditions]:
+        candidates = list(plain)
+        for kind, found in self._thresholds(labels, search, rules):
+            candidates[kind] = candidates[kind].plus([found])
+        return candidates
 
     def _thresholds(
         self, labels: Labels, search: RuleSearch, rules: Rules
@@ -172,7 +281,7 @@ class RuleClass(PolicyClass[Rules]):
                 at = proposed & undecided[table.owners[table.examples[kind]]]
                 regrets = labels.regrets[table.examples[kind][at]]
                 if regrets.size and np.ptp(regrets):
-                    leader = Candidate(dropped.test) if dropped else None
+                    leader = Candidate(dropped.test) if dropped and not dropped.cost else None
                     merit = partial(explained_by, targets=regrets)
                     where = self.matrix, rule.scope, table.rows[kind][at]
                     offered = merit(table.bits[kind][at]).max(initial=0)
@@ -186,8 +295,12 @@ class RuleClass(PolicyClass[Rules]):
     ) -> Iterator[Rules]:
         """Yield lists that fit the best paths, and then ones that fit states weighted at random."""
         rng, price = self.agent.rng, self.settings.price
+        if labels.lenient is not None and labels.derives:
+            lenient = searches[-1].changed(regrets=labels.lenient)
+            yield self._best_of_many(lenient, best, Budget())
         yield (fitted := on_paths.improve(best))
-        yield on_paths.changed(penalty=3 * price).prune(fitted)
+        thrifty = on_paths.changed(penalty=THRIFT * price)
+        yield thrifty.improve(fitted) if labels.derives else thrifty.prune(fitted)
         # Among short and regressed tests there is little to overfit with.
         for each in itertools.cycle(dict.fromkeys([searches[0], searches[-1]])):
             weights = labels.weights * rng.exponential(size=len(labels.states)) ** 2
@@ -203,8 +316,27 @@ class RuleClass(PolicyClass[Rules]):
         return TableTree(candidates, table, labels.values, labels.trust > 0).tree()
 
 
+def _is_exact(search: RuleSearch, rules: Rules) -> bool:
+    return search.is_exact(rules) and total_complexity(rules) <= SIMPLE
+
+
+def _has_threshold(rules: Rules) -> bool:
+    return any(isinstance(c.test[-1], Threshold) for rule in rules for c in rule.conditions)
+
+
+def _ranks(scope: Scope, condition: Condition) -> bool:
+    """Whether it compares with the number of any other object, as a key does far more plainly."""
+    *readings, last = condition.test
+    loose = (x for x in readings if min(x.variables, default=0) >= len(scope.types))
+    return isinstance(last, Comparison) and len(readings) == 2 and any(x.args[1:] for x in loose)
+
+
+def _digest(state: State) -> int:
+    return derived_seed(0, *map(str, state))
+
+
 def _with_those_of(rules: Sequence[Rule], candidates: Conditions) -> Conditions:
-    scope = candidates.scope
-    return candidates.plus(
-        c for rule in rules if rule.scope.root == scope.root for c in rule.within(scope).conditions
+    own = (
+        rule.within(candidates.scope) for rule in rules if rule.scope.root == candidates.scope.root
     )
+    return candidates.plus(c for rule in own for c in rule.conditions if not c.cost)

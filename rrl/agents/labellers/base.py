@@ -24,6 +24,8 @@ class Labeller(ABC):
     needs_restarts: ClassVar[bool] = True
     regret_weight: ClassVar[float] = 0
     """What a candidate's mean regret on the labels counts for, beside its games."""
+    price_weight: ClassVar[float] = 1
+    """The same for its complexity."""
 
     def __init__(self, agent: Agent, policy_class: PolicyClass[Any]) -> None:
         self.agent, self.settings, self.policy_class = agent, agent.settings, policy_class
@@ -51,8 +53,11 @@ class Labeller(ABC):
     ) -> PairedEvaluation[Any]:
         """Set up the comparison of new candidates, and play it if that can be done now."""
 
+    def play_more(self, evaluation: PairedEvaluation[Any], budget: Budget) -> None:  # noqa: B027
+        """Play the candidates on fresh trials, if that can be done now."""
+
     def fails(
-        self, evaluation: PairedEvaluation[Any], previous: PairedEvaluation[Any], is_exact: bool
+        self, evaluation: PairedEvaluation[Any], previous: PairedEvaluation[Any], fit: Fit
     ) -> bool:
         """Whether the leader fails on trials that it was not chosen by."""
         return False
@@ -65,6 +70,11 @@ class Labeller(ABC):
     def is_spent(self) -> bool:
         """Whether it has no more to give."""
         return False
+
+    @property
+    def work(self) -> float:
+        """Simulator steps, by which climbing is bounded."""
+        return self.agent.world.steps
 
     def renew(self) -> None:  # noqa: B027
         """Be ready to give as much again: the world's parameters have changed."""

@@ -36,7 +36,7 @@ ENOUGH_IF_EXACT, ENOUGH = 90, 250
 """Episodes before training may stop."""
 MAX_STATES = 250
 """The most states to label, and as many again from best paths."""
-NOISE = 0.2
+NOISE, SMALL_REGRET = 0.2, 0.005
 CHANCE_PATIENCE, CHANCE_FAILURES = 8, 0.1
 """Under chance: how often a step may recur, and the share of trials that may fail."""
 
@@ -75,7 +75,7 @@ class ExperienceLabeller(Labeller):
     Saved = _State
     state: _State
     needs_restarts = False
-    regret_weight = 0.25  # its candidates play few games
+    regret_weight = price_weight = 0.25  # its candidates play few games
 
     def __init__(self, agent: Agent, policy_class: PolicyClass[Any]) -> None:
         super().__init__(agent, policy_class)
@@ -212,10 +212,13 @@ class ExperienceLabeller(Labeller):
         )
 
     def fails(
-        self, evaluation: PairedEvaluation[Any], previous: PairedEvaluation[Any], is_exact: bool
+        self, evaluation: PairedEvaluation[Any], previous: PairedEvaluation[Any], fit: Fit
     ) -> bool:
+        """So few games may miss a fault, which a simple and exact fit then shows."""
+        leader = previous.leader()
         allowed = CHANCE_FAILURES * self.state.has_chance * len(previous.trials)
-        return len(previous.failed(previous.leader())) > allowed
+        is_outdone = fit.is_exact and fit.regrets[leader] > SMALL_REGRET
+        return len(previous.failed(leader)) > allowed or is_outdone
 
     def is_enough(self, fit: Fit) -> bool:
         """A world that says when it is solved must have been."""

@@ -1,51 +1,51 @@
 """Labels by exact search of small cases, and by rollouts where the leader goes wrong."""
 
-import itertools
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
-from rrl.agents.base import Agent, Budget
-from rrl.agents.classes.base import Fit, PolicyClass
+from rrl.agents.base import Budget
+from rrl.agents.classes.base import Fit
 from rrl.agents.labellers.base import Labeller, NothingToLabel
-from rrl.agents.labellers.exact_labels import Label, Solution, capped
+from rrl.agents.labellers.exact_labels import RETURN_NOISE, STEP_NOISE, Label, rescaled
+from rrl.agents.labellers.spaces import Searched, Spaces
+from rrl.agents.labellers.trials import Sizes, Trials
+from rrl.agents.labellers.tried_labels import Tryouts
 from rrl.agents.labels import Labels
 from rrl.policy.paired import Objective, PairedEvaluation
-from rrl.search import exact
-from rrl.search.simulator import Game, Trial, play_game, simulator
-from rrl.search.starts import fixed_starts, shrunk, unmet_goals, varied
+from rrl.search.simulator import RANDOM, Game, Trial
 from rrl.settings import Settings, setting
-from rrl.world import Episode, State
+from rrl.world import Episode
 
-LUCKS = 8
-"""Times that an effect which draws random numbers is tried."""
-MAX_MISSES = 3
-"""Starts too large to search, after which no more are tried."""
-MIN_SPACES = 8
 FEW_LABELS = 100
-MAX_ACTIONS = 80
-"""A state with more is labelled only by exact search."""
-MAX_HARD, WORST, STATES_A_TRIAL = 16, 8, 20
+DERIVING_SHARE = 0.5
+"""Of the exact search, before derived features are fitted."""
+MAX_HARD, WORST, RARE = 16, 8, 2
+ROLLOUT_WEIGHT, ROLLOUT_ROUNDS = 0.3, 2
+"""With derived features, what a label by rollouts counts for, and for how long."""
 DEEPER_AFTER = 2
 """Rounds before tests of three literals are tried."""
+MAX_BATCHES = 12
+"""Of trials, for one comparison."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class SearchSettings(Settings):
-    search_steps: int = setting(240_000, "simulator steps of exact search, in all")
-    labels: int = setting(1500, "states to label by exact search, in all", low=6)
-    first_share: float = setting(
-        0.1, "of those two, for the first round; later ones double", high=1
-    )
-    rounds: int = setting(12, "most rounds of search and rollouts", low=1)
-    trials: int = setting(40, "starts from which candidates are played in a round", low=1)
-    rollout_steps: int = setting(5000, "simulator steps of rollouts in a round")
+    search_steps: int = setting(160_000, "simulator steps of exact search, in all")
+    labels: int = setting(800, "states to label by exact search, in all", low=6)
+    first_share: float = setting(0.14, "of those two, for the first round", high=1)
+    rounds: int = setting(8, "most rounds of search and rollouts", low=1)
+    trials: int = setting(24, "starts from which candidates are played in a round", low=1)
+    trial_work: int = setting(3500, "play more starts, until a candidate has taken these steps")
+    rollout_steps: int = setting(10_000, "simulator steps of rollouts in a round")
+    max_work: int = setting(700_000, "steps of play after which no round is begun")
+    grow: bool = setting(True, "also play at two and three times the world's size")
     skip_visited: bool = setting(False, "the policy will be run so that it skips visited states")
 
 
@@ -53,11 +53,12 @@ class _State(Struct):
     rounds: int = 0
     share: float = 0
     """Of the exact search, so far."""
+    work: float = 0
+    sizes: Sizes | None = None
+    searched: Searched = field(default_factory=Searched)
     labels: list[Label] = []
-    searched: list[str] = []
-    """The facts of each start that has been searched."""
-    objective: Objective | None = None
-    noise: float = 0.2
+    derives: bool = False
+    """Whether plain conditions have fallen short, so that derived features are wanted."""
     hard: list[Trial] = []
     """Trials that an earlier leader failed."""
     worst: list[Trial] = []
@@ -71,12 +72,17 @@ class _State(Struct):
 class SearchLabeller(Labeller):
     Saved = _State
     state: _State
+    _fresh = 0
+    """The number of the first trial that no earlier round has seen."""
 
-    def __init__(self, agent: Agent, policy_class: PolicyClass[Any]) -> None:
-        super().__init__(agent, policy_class)
-        self._fixed_starts: Callable[..., list[State]] = cache(
-            lambda world: fixed_starts(world.with_parameters())
-        )
+    @cached_property
+    def _trials(self) -> Trials:
+        self.state.sizes = self.state.sizes or Sizes.of(self.agent)
+        return Trials(self.agent, self.state.sizes)
+
+    @property
+    def work(self) -> float:
+        return self._trials.work
 
     def learn(self, episode: Episode, evaluation: PairedEvaluation[Any]) -> None:
         """A plan bounds its start's length, and stands in for failed rollouts."""
@@ -87,68 +93,141 @@ class SearchLabeller(Labeller):
             planned[step.state.facts] = min(left, planned.get(step.state.facts, left))
 
     def renew(self) -> None:
-        self.state.rounds, self.state.share = 0, 0
+        state = self.state
+        state.rounds, state.share, state.work, state.sizes = 0, 0, 0, None
+        state.searched.size = None
+        vars(self).pop("_trials", None)
 
     def sample(self, evaluation: PairedEvaluation[Any], budget: Budget) -> None:
-        state, settings = self.state, self.settings
-        # After a round that went well, a little fresh evidence is enough to confirm it.
-        share = max(state.share * bool(state.worst), settings.first_share)
-        if (share := min(share, 1 - state.share)) > 1e-9:
-            state.labels += self._exact_labels(share, budget)
-            state.share += share
-        if not state.rounds and len(state.labels) < FEW_LABELS and settings.labeller != "auto":
-            state.labels += self._plan_labels()
-        is_too_large = not state.objective  # no start could be searched
+        state, settings, trials = self.state, self.settings, self._trials
+        trials.work, leader = 0, evaluation.leader()
+        state.hard, state.worst = trials.playable(state.hard), trials.playable(state.worst)
+        if self._may_derive and state.rounds and not evaluation.trials:
+            state.derives = True  # the last fit was not worth playing
+        is_blank = leader == self.policy_class.blank()
+        clauses = RANDOM if is_blank else self.policy_class.clauses(leader)
+        share = self._search(clauses, budget)
+        self._try_out(clauses, share, budget)
+        is_too_large = not state.searched.objective
         if not state.labels and not budget.spent and (is_too_large or settings.labeller == "auto"):
             raise NothingToLabel(
                 "no start is small enough to search. Add smaller problems or plans, "
                 f"or raise the setting search_steps, which is {settings.search_steps}"
             )
-        state.labels += self._rollout_labels(self.policy_class.clauses(evaluation.leader()), budget)
         state.rounds, state.traces = state.rounds + 1, []
 
-    def labels(self) -> Labels | None:
-        if not (labels := self.state.labels):
-            return None
-        values, regrets = (
-            np.concatenate([x.values for x in labels]),
-            np.concatenate([x.regrets for x in labels]),
+    def _search(self, clauses: str, budget: Budget) -> float:
+        """Label new starts, and the leader's worst. Return the share of the search that was due."""
+        state, settings = self.state, self.settings
+        deadline = (2 * time.monotonic() + budget.deadline) / 3  # leave time for learning
+        spaces = Spaces(
+            self._trials, state.searched, lambda: budget.spent or time.monotonic() >= deadline
         )
+        due = max(state.share + settings.first_share, DERIVING_SHARE if state.derives else 0)
+        share = min(due, 1) - state.share
+        if share > 1e-9 and not state.searched.is_hopeless:
+            count = math.ceil(share * settings.labels)
+            self._add(spaces.labels(count, share * settings.search_steps), count)
+        if self._may_derive:
+            self._add(spaces.mistakes(clauses, [trial.start for trial in state.worst]))
+        state.share += share
+        return share
+
+    def _try_out(self, clauses: str, share: float, budget: Budget) -> None:
+        """Label by rollouts: where the leader did worst, or anywhere if nothing can be searched."""
+        state, settings = self.state, self.settings
+        tryouts = Tryouts(self._trials, self._objective, state.planned, lambda: budget.spent)
+        if not state.rounds and len(state.labels) < FEW_LABELS and settings.labeller != "auto":
+            self._add(tryouts.plan_labels(state.traces, settings.labels))
+        steps, trials = settings.rollout_steps, state.worst
+        if state.searched.is_hopeless and settings.labeller == "auto" and not state.traces:
+            state.searched.objective = state.searched.objective or tryouts.guessed_objective()
+            tryouts.objective, steps = self._objective, steps + share * settings.search_steps
+            trials = trials + self._trials.draw(settings.trials, {}, larger=False)
+        labels = tryouts.labels(clauses, trials, steps, with_plans=state.failed)
+        if state.derives and not state.searched.is_hopeless:
+            # They are only as good as the policy that finished each game, which has since changed.
+            state.labels = [x for x in state.labels if not 0 < x.last_round < state.rounds]
+            labels = [x._replace(last_round=state.rounds + ROLLOUT_ROUNDS - 1) for x in labels]
+        self._add(labels)
+
+    def _add(self, labels: Sequence[Label], most: int | None = None) -> None:
+        """Keep those of new states. Losses of return grow with the size, so each has its unit."""
+        state, known = self.state, {label.state for label in self.state.labels}
+        new = list({x.state: x for x in labels if x.state not in known}.values())[:most]
+        if self._objective.counts_steps:
+            state.labels += new
+            return
+        for size in dict.fromkeys(label.state.parameters for label in new):
+            own, scale = rescaled([label for label in new if label.state.parameters == size])
+            if state.searched.objective and not state.labels:
+                state.searched.objective = state.searched.objective._replace(scale=scale)
+            state.labels += own
+
+    def labels(self) -> Labels | None:
+        state, may_derive = self.state, self._may_derive
+        if not (labels := state.labels):
+            return None
+        values = np.concatenate([label.values for label in labels])
+        regrets = np.concatenate([label.regrets for label in labels])
+        lenient = np.concatenate([label.lenient or label.regrets for label in labels])
         return Labels(
             states=[label.state for label in labels],
             values=values,
             regrets=regrets,
             trust=np.ones(len(values)),
-            weights=np.ones(len(labels)),
+            weights=np.array([ROLLOUT_WEIGHT if x.last_round else 1.0 for x in labels]),
             on_path=np.array([label.on_path for label in labels]),
             objective=self._objective,
-            noise=self.state.noise,
-            depth=2 + (self.state.rounds > DEEPER_AFTER),
+            noise=STEP_NOISE if self._objective.counts_steps else RETURN_NOISE,
+            depth=3 if state.rounds > DEEPER_AFTER and not may_derive else 2,
+            derives=may_derive and (state.derives or self.is_spent),
+            may_derive=may_derive,
+            lenient=None if np.array_equal(lenient, regrets) else lenient,
         )
 
     def evaluation(
         self, handicaps: Mapping[Any, float], objective: Objective, budget: Budget
     ) -> PairedEvaluation[Any]:
         evaluation = PairedEvaluation(handicaps, objective, self._play)
-        evaluation.run(self.state.hard + self._trials(self.settings.trials))
+        self.play_more(evaluation, budget)
+        if self.state.derives:
+            evaluation.units = self._trials.units(evaluation.trials, evaluation.best_games())
         return evaluation
 
+    def play_more(self, evaluation: PairedEvaluation[Any], budget: Budget) -> None:
+        """Among derived features the choice is close, so where games are quick, play many."""
+        limit = self.work + self.settings.trial_work * len(evaluation.handicaps)
+        evaluation.run([x for x in self.state.hard if x not in evaluation.trials])
+        self._fresh = len(evaluation.trials)
+        for _ in range(MAX_BATCHES if self.state.derives else 1):
+            evaluation.run(self._trials.draw(self.settings.trials, self.state.planned))
+            if self.work >= limit or budget.spent:
+                break
+
     def fails(
-        self, evaluation: PairedEvaluation[Any], previous: PairedEvaluation[Any], is_exact: bool
+        self, evaluation: PairedEvaluation[Any], previous: PairedEvaluation[Any], fit: Fit
     ) -> bool:
         """Also note the trials whose states the next round will label."""
         state, leader = self.state, evaluation.leader()
-        check = PairedEvaluation({leader: 0}, evaluation.objective, self._play)
-        check.run(evaluation.failed(leader) + self._trials(3 * self.settings.trials))
-        failed = check.failed(leader)
-        state.hard = list(dict.fromkeys(failed[: MAX_HARD // 2] + state.hard))[:MAX_HARD]
-        costs = evaluation.costs(leader)
-        worst = [evaluation.trials[i] for i in np.argsort(-costs, kind="stable") if costs[i] > 0]
-        is_flawed = failed or not is_exact
-        state.worst, state.failed = (
-            (failed + worst + evaluation.trials)[: WORST * bool(is_flawed)],
-            bool(failed),
-        )
+        failed = evaluation.failed(leader)
+        if evaluation.objective.has_goal and not (failed and state.derives):
+            count = self.settings.trials * (1 if self._trials.sizes.larger else 3)
+            check = PairedEvaluation({leader: 0}, evaluation.objective, self._play)
+            check.run(failed + self._trials.draw(count, state.planned))
+            failed = check.failed(leader)
+        # Under chance, a trial that was lost by bad luck would only mislead.
+        hard = [trial for trial in failed if not trial.seed][: MAX_HARD // 2]
+        state.hard = list(dict.fromkeys(hard + state.hard))[:MAX_HARD]
+        if state.derives and len(failed) > RARE:
+            state.hard = []  # fresh trials show a common fault, and these would favour any rival
+        fresh = self._fresh if state.derives else 0
+        costs, trials = evaluation.costs(leader)[fresh:], evaluation.trials[fresh:]
+        worst = [trials[i] for i in np.argsort(-costs, kind="stable") if costs[i] > 0]
+        failures = failed[::-1] if state.derives else failed
+        state.worst = (failures + worst + trials)[:WORST] if failed or not fit.is_exact else []
+        state.derives |= self._may_derive and bool(failed) and self.is_enough(fit)
+        state.failed, state.work = bool(failed), state.work + self.work
         return state.failed
 
     def is_enough(self, fit: Fit) -> bool:
@@ -156,163 +235,21 @@ class SearchLabeller(Labeller):
 
     @property
     def is_spent(self) -> bool:
-        return bool(self.state.rounds >= self.settings.rounds or not self.state.labels)
+        state, settings = self.state, self.settings
+        is_over = state.rounds >= settings.rounds or state.work >= settings.max_work
+        return is_over or not state.labels
+
+    @property
+    def _may_derive(self) -> bool:
+        """A world with `rmode/1` has said which tests it wants."""
+        return bool(self.settings.derived and self.policy_class.language.bias.derived)
 
     @property
     def _objective(self) -> Objective:
-        objective = self.state.objective or Objective(has_goal=True)
+        objective = self.state.searched.objective or Objective(has_goal=True, counts_steps=True)
         return objective._replace(skip_visited=self.settings.skip_visited)
 
     def _play(self, candidate: Any, trials: Sequence[Trial]) -> list[Game]:
-        clauses = self.policy_class.clauses(candidate)
-        return [self._game(clauses, trial) for trial in trials]
-
-    def _game(self, clauses: str, trial: Trial, first: str | None = None) -> Game:
         """Where there is a goal, skipping visited states shows how near to working a policy is."""
-        how: dict[str, Any] = {"discount": self.settings.discount, "first": first}
-        return play_game(self.agent.world, clauses, trial, self._objective.has_goal, **how)
-
-    def _trials(self, count: int) -> list[Trial]:
-        """Where a STRIPS world has few starts, vary them."""
-        world, rng, trials = self.agent.world, self.agent.rng, []
-        fixed = self._fixed_starts(world) if world.capabilities.strips else []
-        for index in np.resize(rng.permutation(len(fixed) or 1), count):
-            start = fixed[index] if fixed else world.start()
-            goals = len(unmet_goals(world, start))
-            limit = max(
-                self.settings.max_steps, 30 + 15 * goals, 3 * self.state.planned.get(start.facts, 0)
-            )
-            if fixed:
-                steps = int(rng.integers(min(limit // 2, 60))) * int(rng.random() < 0.6)
-                start = varied(world, start, steps, self._seed())
-            seed = 0 if world.capabilities.deterministic else self._seed()
-            trials.append(Trial(start._replace(actions=()), seed, limit))
-        return trials
-
-    def _exact_labels(self, share: float, budget: Budget) -> list[Label]:
-        """Search the smallest starts. If few are small enough, search others for a goal or two."""
-        world, state, most = self.agent.world, self.state, self.settings.search_steps
-        wanted, limit = math.ceil(share * self.settings.labels), world.steps + share * most
-        deadline = (2 * time.monotonic() + budget.deadline) / 3  # leave time for learning
-        found: list[list[Label]] = []
-
-        def is_late() -> bool:
-            return budget.spent or time.monotonic() >= deadline
-
-        def search(start: State, steps: int) -> bool:
-            seeds = (
-                [0] if world.capabilities.deterministic else [self._seed() for _ in range(LUCKS)]
-            )
-            if start.terminal or not (space := exact.search(world, start, steps, seeds, is_late)):
-                return start.terminal
-            solution = Solution(
-                space, self.settings.discount, state.objective if found or state.labels else None
-            )
-            if labels := solution.labels(math.ceil(wanted / 6), self.agent.rng):
-                found.append(labels)
-            if labels or not (found or state.labels):
-                state.objective, state.noise = solution.objective, solution.noise
-            return True
-
-        fixed, searched, misses = self._fixed_starts(world), set(state.searched), list[State]()
-        for start in fixed or (world.start() for _ in range(2 * wanted)):
-            has_enough = not fixed and sum(map(len, found)) >= wanted
-            if (
-                has_enough
-                or (found and world.steps >= limit)
-                or len(misses) == MAX_MISSES
-                or is_late()
-            ):
-                break
-            if start.facts not in searched:
-                searched.add(start.facts)
-                state.searched.append(start.facts)
-                misses += [] if search(start, most // 4) else [start]
-        for how, enough in (("fewer_goals", MIN_SPACES), ("fewer_objects", 1)):
-            if misses and len(found) < enough and world.capabilities.strips and not state.rounds:
-                larger = fixed[fixed.index(misses[0]) :][:12] if fixed else misses
-                for start in shrunk(world, larger, how, self.agent.rng):
-                    search(start, most // 16)
-        # Take from each start in turn, so that the larger ones make up for the smaller.
-        mixed = (label for row in itertools.zip_longest(*found) for label in row if label)
-        known = {label.state for label in state.labels}
-        new = {label.state: label for label in mixed if label.state not in known}
-        return list(new.values())[:wanted]
-
-    def _plan_labels(self) -> list[Label]:
-        """Label states of given plans, guessing that to leave a plan wastes a step."""
-        world, planned, labels = self.agent.world, self.state.planned, []
-        states = list(
-            dict.fromkeys(x.state for trace in self.state.traces for x in trace.transitions)
-        )
-        for index in self.agent.rng.permutation(len(states))[: self.settings.labels]:
-            state = states[index]
-            if len(state.actions) <= MAX_ACTIONS and (left := planned.get(state.facts)):
-                afters = (world.step(state, action)[1] for action in state.actions)
-                steps = np.array([0 if x.solved else planned.get(x.facts, left) for x in afters])
-                labels.append(
-                    Label.of(state, self.settings.discount**steps, capped(steps - steps.min()))
-                )
-        return labels
-
-    def _rollout_labels(self, clauses: str, budget: Budget) -> Iterator[Label]:
-        """Label states of the worst trials and, if any failed, of the given plans."""
-        world, rng, state = self.agent.world, self.agent.rng, self.state
-        limit = world.steps + self.settings.rollout_steps
-        places: list[tuple[Trial, int]] = []
-        for trial in state.worst:
-            length = self._game(clauses, trial._replace(limit=trial.limit // 2)).steps
-            places += [
-                (trial, steps) for steps in rng.permutation(length)[:STATES_A_TRIAL].tolist()
-            ]
-        plans = list(state.planned.items())
-        for index in (
-            rng.integers(len(plans), size=len(places) // 2 + 1) if state.failed and plans else ()
-        ):
-            start = state.worst[0].start._replace(facts=plans[index][0])
-            places.append((Trial(start, 0, 10 + 2 * plans[index][1]), 0))
-        for index in rng.permutation(len(places)):
-            if world.steps >= limit or budget.spent:
-                return
-            trial, steps = places[index]
-            self._game(clauses, trial._replace(limit=steps))
-            here = simulator(world.domain.module, clauses).here()
-            if 1 < len(here.actions) <= MAX_ACTIONS and (
-                label := self._rollout_label(clauses, trial._replace(start=here))
-            ):
-                yield label
-
-    def _rollout_label(self, clauses: str, trial: Trial) -> Label | None:
-        """Try each action and then follow the leader, or a given plan if that is better."""
-        objective, world, state = self._objective, self.agent.world, trial.start
-        regrets, values = np.zeros((2, len(state.actions)))
-        seeds = (
-            [0] if world.capabilities.deterministic else [self._seed() for _ in range(LUCKS // 2)]
-        )
-        for seed in seeds:
-            games = [
-                self._game(clauses, trial._replace(seed=seed), action) for action in state.actions
-            ]
-            best = min(
-                games,
-                key=lambda game: (
-                    objective.has_goal and not game.solved,
-                    objective.regret(game, games[0]),
-                ),
-            )
-            wasted = np.array(
-                [
-                    math.inf if objective.has_goal and not x.solved else objective.regret(x, best)
-                    for x in games
-                ]
-            )
-            if state.facts in self.state.planned:
-                left = [
-                    self.state.planned.get(world.step(state, a)[1].facts, math.inf)
-                    for a in state.actions
-                ]
-                wasted = np.minimum(wasted, 1 + np.array(left) - best.steps)
-            if np.isfinite(wasted).any():
-                regrets += capped(wasted - wasted.min()) / len(seeds)
-            values += [game.discounted / len(seeds) for game in games]
-        return Label.of(state, values, regrets - regrets.min()) if np.ptp(regrets) else None
+        clauses = self.policy_class.clauses(candidate)
+        return [self._trials.game(clauses, trial, self._objective.has_goal) for trial in trials]
