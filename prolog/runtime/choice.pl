@@ -6,10 +6,11 @@
             reasons/3                   % +Policy, +Action, -Reasons
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [last/2, member/2]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module(concepts, []).
 :- use_module(declarations, [declaration/3, defines/2]).
 :- use_module(faults, [fault/3]).
-:- use_module(goals, [conjuncts/2]).
+:- use_module(goals, [conjunction/2, conjuncts/2]).
 :- use_module(queries, [is_plain/2, rule_query/4]).
 :- use_module(world, [legal_actions/2]).
 :- set_prolog_flag(optimise, true).
@@ -106,14 +107,22 @@ rule(Policy, World, Action, Body, Number) :-
     variant_sha1(Action-Body, Hash),
     (   compiled(Hash, Module, Number)
     ->  true
-    ;   rule_query(World, Action, Body, Query),
-        flag(rrl_rules, Number, Number + 1),
-        (   conjuncts(Body, Goals), last(Goals, ranked_by(Keys))
-        ->  assertz(( proposes(Number, Best, Rank) :- in_order(Keys, Action, Module:Query, Rank-Best) ))
-        ;   assertz(( proposes(Number, Action, []) :- Module:Query ))
+    ;   flag(rrl_rules, Number, Number + 1),
+        (   conjuncts(Body, Goals), append(Tests, [Last], Goals), keys(Last, Keys)
+        ->  conjunction(Tests, Test),
+            rule_query(World, Action, ( Test, rrl_concepts:Last ), Query),
+            assertz(( proposes(Number, Best, Rank) :- in_order(Keys, Action, Module:Query, Rank-Best) ))
+        ;   rule_query(World, Action, Body, Query),
+            assertz(( proposes(Number, Action, []) :- Module:Query ))
         ),
         assertz(compiled(Hash, Module, Number))
     ).
+
+% It is told by its form, since a world may have a ranked_by/1 of its own.
+keys(ranked_by(Keys), Keys) :-
+    member(Form, [[least(_)|_], [greatest(_)|_]]),
+    subsumes_term(Form, Keys),
+    !.
 
 :- public in_order/4.
 in_order(Keys, Action, Query, Proposal) :-
@@ -189,7 +198,7 @@ trace(tree_value(Action, Value), Policy) -->     % the Q-tree of a policy that l
     !,
     [tree_value(Action, Value)].
 trace(Goal, Policy) -->
-    { call(Policy:Goal) },
+    { keys(Goal, _) -> true ; call(Policy:Goal) },
     (   { member(Silent, [true, !, _ = _, legal(_)]), subsumes_term(Silent, Goal) }
     ->  []
     ;   [Goal]
