@@ -1,6 +1,7 @@
 """Derived features, and worlds that come with no background."""
 
 import functools
+import json
 import re
 from dataclasses import replace
 
@@ -10,8 +11,12 @@ from support import LAMPS, PROJECT, assert_refused, cli, swipl
 
 import rrl
 from rrl.features.candidates import Language
+from rrl.features.derived import expressions
+from rrl.features.derived.actions import DerivedFeatures
 from rrl.features.derived.grammar import Grammar
 from rrl.features.derived.sheet import Sheet
+from rrl.formats.records import plain, typed
+from rrl.logic.rules import Condition
 from rrl.search import sizes
 from rrl.world import play
 
@@ -52,6 +57,20 @@ solved :- \\+ bid(_, _).
 reward(_, 1) :- solved.
 """
 
+CRATES = """\
+parameter(crates, 3, 'Number of crates').
+fluent(in(apple, crate)).  fluent(shipped(crate)).
+action(ship(crate)).
+start(Facts) :-
+    parameter_value(crates, N),
+    Apples is 3 * N,
+    findall(in(apple(I), crate(C)), ( between(1, Apples, I), random_between(1, N, C) ), Facts).
+legal(ship(Crate)) :- in(_, Crate).
+effect(ship(Crate), [], [shipped(Crate)]).
+terminal :- shipped(_).
+reward(ship(Crate), Apples) :- aggregate_all(count, in(_, Crate), Apples).
+"""
+
 # Nothing in the state says which hand has the coin.
 GUESS = """\
 fluent(won).  fluent(over).  action(left).  action(right).
@@ -80,13 +99,42 @@ def test_each_column_agrees_with_the_definition_that_a_policy_would_save(name):
     grammar = Grammar(language, states)
     made = [f for f in grammar.features if f.recipe and len(f.types) == 1]
     made = made[:: 1 + len(made) // 150]
-    plain = [replace(f, recipe=None, source=None) for f in made]
-    sheet = Sheet(language, grammar.sorts, [*grammar.finders, *made, *plain], states)
-    quick, slow = sheet.values(made), sheet.values(plain)
+    called = [replace(f, recipe=None, source=None) for f in made]
+    sheet = Sheet(language, grammar.sorts, [*grammar.finders, *made, *called], states)
+    quick, slow = sheet.values(made), sheet.values(called)
     sheet.close()
     assert len(made) > 30
     for feature, column, expected in zip(made, quick, slow, strict=True):
         np.testing.assert_allclose(column, expected, err_msg=feature.name)
+
+
+@pytest.mark.parametrize("name", ["keys", "examples/cabling"])
+def test_every_derived_test_and_key_is_read_back_as_it_was_stored(name):
+    world = rrl.load_world(PROJECT / f"{name}.pl" if "/" in name else name)
+    language = Language.of(world)
+    features = DerivedFeatures(language, random_states(world), looks_ahead=True)
+    conditions = [
+        expressions.condition(x, len(root.types), 1, is_key=group is own.keys)
+        for root, own in zip(language.roots, features.kinds, strict=True)
+        if own
+        for group in (own.tests, own.keys)
+        for x in group
+    ]
+    assert len(conditions) > 100
+    assert typed(json.loads(json.dumps(plain(conditions))), list[Condition]) == conditions
+
+
+def test_a_run_that_derives_resumes_to_the_unbroken_policy(write_world, tmp_path):
+    """The fullest crate goes first, and only a count says which that is."""
+    train = functools.partial(rrl.train, write_world(CRATES), episodes=4, stop_early=False)
+    whole = train(out=tmp_path / "whole")
+    for _ in range(4):
+        parts = train(out=tmp_path / "parts", resume=True, on_progress=lambda _: False)
+    assert "number_of(" in str(whole.policy)
+    assert (str(rrl.load_policy(tmp_path / "parts")), parts.steps) == (
+        str(whole.policy),
+        whole.steps,
+    )
 
 
 def test_a_saved_policy_defines_the_distance_that_it_uses(write_world, tmp_path):

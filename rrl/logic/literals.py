@@ -161,3 +161,19 @@ def renumbered(test: Iterable[Literal], fixed: int, first: int | None = None) ->
         x.over(tuple(v if v < fixed else new.setdefault(v, offset + len(new)) for v in x.variables))
         for x in test
     )
+
+
+def with_plain_arguments(test: Iterable[Literal]) -> Test:
+    """A literal that is the argument of another, as the goal of a count is, is only a term."""
+
+    def plain(term: Term) -> Term:
+        if isinstance(term, Compound):
+            return Compound(term.name, tuple(map(plain, term.args)))
+        return term
+
+    return tuple(
+        Negation.of(with_plain_arguments(x.args))
+        if isinstance(x, Negation)
+        else type(x)(x.name, tuple(map(plain, x.args)))
+        for x in test
+    )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from rrl.logic.definitions import Definition
-from rrl.logic.literals import Atom, Test, conjunction, renumbered, variables
+from rrl.logic.literals import Atom, Test, conjunction, renumbered, variables, with_plain_arguments
 from rrl.logic.rules import Condition
 from rrl.logic.terms import Term, Variable
 
@@ -34,7 +34,7 @@ class Writer:
         """Define a predicate, and return the name to call it by. It has no argument for a state."""
         inner = Writer()
         arguments = [inner.new(type_) for type_ in types]
-        test = body(inner, *arguments)
+        test = with_plain_arguments(body(inner, *arguments))
         words = re.findall(r"[^\W_]+", name.lower())
         name, is_long = "_".join(words[:MAX_NAME]) or "feature", len(words) > MAX_NAME
         name = re.sub(f"({_LINKING_WORDS})+$", "", name) if is_long else name
@@ -47,9 +47,8 @@ class Writer:
     def condition(self, test: Test, cost: float) -> Condition:
         own = dict.fromkeys(v - self.first for v in variables(test) if v >= self.first)
         types, definitions = tuple(self.types[v] for v in own), tuple(self.definitions)
-        return Condition(
-            renumbered(test, self.first), types=types, cost=cost, definitions=definitions
-        )
+        test = renumbered(with_plain_arguments(test), self.first)
+        return Condition(test, types=types, cost=cost, definitions=definitions)
 
 
 Write: TypeAlias = Callable[..., Test]
