@@ -172,7 +172,7 @@ def test_the_papers_learners_can_use_derived_features(write_world, tmp_path, lea
     train = functools.partial(rrl.train, write_world(CAVES), learner, derived=True)
     train(episodes=episodes // 2, out=tmp_path / "run")
     resumed = train(episodes=episodes, out=tmp_path / "run", resume=True).policy
-    assert "steps_" in str(resumed)
+    assert "steps_from_exit(" in str(resumed) or "steps_to_exit(" in str(resumed)
     assert rrl.evaluate(tmp_path / "run", episodes=50).solved > 0.9
 
 

@@ -55,7 +55,7 @@ class RuleSettings(Settings):
     price: float = setting(0.1, "the share of the remaining regret that a test must remove")
     lists: int = setting(4, "rule lists proposed in a round", low=1)
     derived: bool = setting(
-        True, "use derived features, and rules that rank, where plain ones fall short"
+        True, "with search: derive features, and rank, where plain tests fall short"
     )
     max_literals: int = setting(3, "most literals in a test, regressed ones apart", low=1, high=3)
 

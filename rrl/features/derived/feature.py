@@ -35,12 +35,19 @@ class Writer:
         inner = Writer()
         arguments = [inner.new(type_) for type_ in types]
         test = with_plain_arguments(body(inner, *arguments))
+        self.definitions |= inner.definitions
+        defined = {each.head.name for each in inner.definitions}
+        if (
+            len(test) == 1
+            and test[0].name in defined
+            and test[0].args == _objects(types, arguments)
+        ):
+            return test[0].name  # it would only call another
         words = re.findall(r"[^\W_]+", name.lower())
         name, is_long = "_".join(words[:MAX_NAME]) or "feature", len(words) > MAX_NAME
         name = re.sub(f"({_LINKING_WORDS})+$", "", name) if is_long else name
         digest = hashlib.sha256(conjunction(test).encode()).hexdigest()[:10]
         head = Atom(f"{name}#{digest}", _objects(types, arguments))
-        self.definitions |= inner.definitions
         self.definitions[Definition(name, head, test, tuple(inner.types))] = None
         return head.name
 
