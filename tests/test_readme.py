@@ -27,6 +27,6 @@ def test_the_python(tmp_path):
 
 
 def test_links_in_the_docs_lead_somewhere():
-    for page in [PROJECT / "README.md", *PROJECT.glob("docs/*.md")]:
+    for page in [PROJECT / "README.md", PROJECT / "examples/README.md", *PROJECT.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"

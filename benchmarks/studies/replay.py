@@ -1,4 +1,4 @@
-"""The default learner: on blocks, on NLRL's tasks, on the example worlds, and beside the others."""
+"""`replay`: on blocks, on NLRL's tasks, on the example worlds, and beside the others."""
 
 import itertools
 from typing import Any
@@ -92,6 +92,7 @@ def nlrl(study: Study) -> str:
     for goal, cells in NLRL.items():
         rows = study.compare(
             "nlrl",
+            "replay",
             part=goal,
             goal=goal,
             towers=next(iter(cells)),
@@ -120,6 +121,7 @@ def examples(study: Study) -> str:
     for name, size in TEN_TIMES.items():
         rows = study.compare(
             name,
+            "replay",
             part=name,
             seeds=range(_FIRST_SEED, _FIRST_SEED + seeds),
             test_episodes=1,
@@ -134,7 +136,7 @@ def examples(study: Study) -> str:
 
 def learners(study: Study) -> str:
     """The learners side by side, trained on 3-5 blocks and tested on 5, 10 and 50."""
-    budgets = {"table": 3000, "tilde": 100, "tg": 3000, "model": 400, "replay": 200}
+    budgets = {"table": 3000, "tilde": 100, "tg": 3000, "model": 400, "replay": 200, "auto": 200}
     seeds = study.size(1, 3)
     lines = []
     for key in itertools.product(EPISODES, budgets):
