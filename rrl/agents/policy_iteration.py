@@ -131,7 +131,7 @@ class PolicyIteration(Agent):
             self._converged(fit) or self.labeller.is_spent
         )
         if self.finished:
-            self._settle(incumbent, budget)
+            self._settle(incumbent, budget, derives=labels.derives)
 
     def _climb_from_two(self, budget: Budget) -> None:
         """The best, and a simple candidate: one that plays badly may be a change from the best."""
@@ -192,14 +192,18 @@ class PolicyIteration(Agent):
             winner = climb(start, neighbours, is_better)
             evaluation.handicaps.setdefault(winner, self._price(winner))
 
-    def _settle(self, incumbent: Any, budget: Budget) -> None:
+    def _settle(self, incumbent: Any, budget: Budget, *, derives: bool) -> None:
         """Keep a policy that has been played, and rid it of revisits if it has any."""
         evaluation, leader = self.evaluation, self.evaluation.leader()
         if not evaluation.can_play:
             self.evaluation = PairedEvaluation({incumbent: 0}, evaluation.objective)
         elif any(game.revisits or game.defaults for game in evaluation.games[leader].values()):
             strict = evaluation.objective._replace(revisit_steps=STRICT_REVISIT_STEPS)
-            self.evaluation = self._evaluate(Fit({leader: 0}), strict, budget)
+            if derives:  # a few fresh trials would miss faults that the finals have shown
+                self.evaluation = evaluation.rematch({leader: self._price(leader)}, evaluation)
+                self.evaluation.objective = strict
+            else:
+                self.evaluation = self._evaluate(Fit({leader: 0}), strict, budget)
             self._climb(leader, self.policy_class.neighbours, budget)
 
     def _use_labeller(self, name: str) -> None:

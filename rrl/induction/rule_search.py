@@ -273,8 +273,13 @@ class RuleSearch:
                 yield _Slot(_Draft(draft.kind, rest), draft.columns[end + 1 :], place, True, stakes)
         for place in range(len(rules) + 1) if new_rules else ():
             stakes = self._undecided(rules[:place]), self._class_regrets(rules[place:])
-            for kind in range(len(self._kinds)) if stakes[0] @ stakes[1] > 1e-9 else ():
-                yield _Slot(_Draft(kind), (), place, False, stakes)
+            drafts = [_Draft(kind) for kind in range(len(self._kinds))]
+            # A special case of a rule, put before it, says which of its actions to prefer.
+            for old in filter(None, map(self._draft, rules[place : place + 1])):
+                tests = itertools.filterfalse(self._kinds[old.kind].is_key, old.columns)
+                drafts.append(_Draft(old.kind, tuple(tests)))
+            for new in dict.fromkeys(drafts) if stakes[0] @ stakes[1] > 1e-9 else ():
+                yield _Slot(new, (), place, False, stakes)
 
     def _is_short(self, draft: _Draft) -> bool:
         keys = sum(map(self._kinds[draft.kind].is_key, draft.columns))

@@ -80,6 +80,12 @@ def larger(world: World, counts: Mapping[str, int]) -> list[Size]:
     return [size for size in options if _tried(world, size)][:MAX_SIZES]
 
 
+def doubled(world: World, size: Size) -> list[Size]:
+    """Return twice the size, if the world plays there."""
+    double = {name: 2 * n for name, n in size.items()}
+    return [double] if _tried(world, double) else []
+
+
 def smaller(world: World, counts: Mapping[str, int]) -> Iterator[Size]:
     """Yield ever smaller sizes, each with a fifth off the largest parameter that can bear it."""
     size = dict(counts)

@@ -18,6 +18,7 @@ from rrl.agents.labellers.spaces import Searched, Spaces
 from rrl.agents.labellers.trials import Sizes, Trials
 from rrl.agents.labellers.tried_labels import Tryouts
 from rrl.agents.labels import Labels
+from rrl.features.derived.candidates import imagined_steps
 from rrl.policy.paired import Objective, PairedEvaluation
 from rrl.search.simulator import RANDOM, Game, Trial
 from rrl.settings import Settings, setting
@@ -27,6 +28,8 @@ FEW_LABELS = 100
 DERIVING_SHARE = 0.5
 """Of the exact search, before derived features are fitted."""
 MAX_HARD, WORST, RARE = 16, 8, 2
+SELDOM = 0.05
+"""A share of failed trials below which a still larger size is played."""
 ROLLOUT_WEIGHT, ROLLOUT_ROUNDS = 0.3, 2
 """With derived features, what a label by rollouts counts for, and for how long."""
 DEEPER_AFTER = 2
@@ -64,6 +67,8 @@ class _State(Struct):
     worst: list[Trial] = []
     """Those where the leader did worst."""
     failed: bool = False
+    rival: str = ""
+    """While the leader fails, the clauses of the list that fits the labels best."""
     traces: list[Episode] = []
     planned: dict[str, int] = {}
     """For each state of a solved trace, the steps that were left."""
@@ -106,8 +111,10 @@ class SearchLabeller(Labeller):
             state.derives = True  # the last fit was not worth playing
         is_blank = leader == self.policy_class.blank()
         clauses = RANDOM if is_blank else self.policy_class.clauses(leader)
+        imagined_steps()
         share = self._search(clauses, budget)
         self._try_out(clauses, share, budget)
+        self.agent.world.steps += imagined_steps()
         is_too_large = not state.searched.objective
         if not state.labels and not budget.spent and (is_too_large or settings.labeller == "auto"):
             raise NothingToLabel(
@@ -146,6 +153,9 @@ class SearchLabeller(Labeller):
             trials = trials + self._trials.draw(settings.trials, {}, larger=False)
         labels = tryouts.labels(clauses, trials, steps, with_plans=state.failed)
         if state.derives and not state.searched.is_hopeless:
+            if state.rival:
+                usual = self._trials.draw(2 * settings.trials, {}, larger=False)
+                labels += tryouts.loop_labels(state.rival, clauses, usual, steps)
             # They are only as good as the policy that finished each game, which has since changed.
             state.labels = [x for x in state.labels if not 0 < x.last_round < state.rounds]
             labels = [x._replace(last_round=state.rounds + ROLLOUT_ROUNDS - 1) for x in labels]
@@ -221,12 +231,16 @@ class SearchLabeller(Labeller):
         state.hard = list(dict.fromkeys(hard + state.hard))[:MAX_HARD]
         if state.derives and len(failed) > RARE:
             state.hard = []  # fresh trials show a common fault, and these would favour any rival
+        if state.derives and 0 < len(failed) < SELDOM * len(evaluation.trials):
+            self._trials.stretch(failed)  # a fault that is rare here may be the rule when larger
         fresh = self._fresh if state.derives else 0
         costs, trials = evaluation.costs(leader)[fresh:], evaluation.trials[fresh:]
         worst = [trials[i] for i in np.argsort(-costs, kind="stable") if costs[i] > 0]
         failures = failed[::-1] if state.derives else failed
         state.worst = (failures + worst + trials)[:WORST] if failed or not fit.is_exact else []
         state.derives |= self._may_derive and bool(failed) and self.is_enough(fit)
+        best_fit = next(iter(fit.regrets), None) if state.derives and failed else None
+        state.rival = "" if best_fit is None else self.policy_class.clauses(best_fit)
         state.failed, state.work = bool(failed), state.work + self.work
         return state.failed
 

@@ -37,6 +37,7 @@ class Sizes(Struct):
     guessed: dict[str, Size] = {}
     """By a start's `parameters`, each size that was not asked for."""
     dropped: list[Size] = []
+    is_stretched: bool = False
 
     @classmethod
     def of(cls, agent: Agent) -> "Sizes":
@@ -74,6 +75,17 @@ class Trials:
             start = sizes.short_start(other, self.seed())
         self.sizes.guessed[start.parameters] = size
         return start
+
+    def stretch(self, failed: Sequence[Trial]) -> bool:
+        """Once, add twice the guessed size that has most failures. Return whether it did."""
+        known = self.sizes
+        guessed = [x.start.parameters for x in failed if x.start.parameters in known.guessed]
+        worst = known.guessed[statistics.mode(guessed)] if guessed else None
+        if known.is_stretched or worst not in known.larger:
+            return False
+        known.is_stretched = True
+        known.larger += (added := sizes.doubled(self.agent.world, worst))
+        return bool(added)
 
     def at(self, start: State) -> contextlib.AbstractContextManager[None]:
         """Within this, an error drops the size of `start`, if that was only a guess."""

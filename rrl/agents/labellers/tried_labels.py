@@ -1,7 +1,7 @@
 """Labels for states too large to search: try each action, and let a policy go on from there."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,8 @@ from rrl.agents.labellers.trials import Trials
 from rrl.arrays import Floats
 from rrl.policy.paired import Objective
 from rrl.search.simulator import RANDOM, Game, Trial, simulator
-from rrl.world import Episode
+from rrl.search.starts import listed
+from rrl.world import Episode, Program, State, Transition, transitions
 
 LUCKS = 3
 MAX_ACTIONS = 80
@@ -98,6 +99,22 @@ class Tryouts:
             )
         return [label for label in labels if label]
 
+    def loop_labels(
+        self, rival: str, clauses: str, trials: Sequence[Trial], work: float
+    ) -> list[Label]:
+        """Label the states where a rival goes round in circles, by the policy of `clauses`.
+
+        If it fits the labels so far, they lack such states.
+        """
+        world, limit, labels = self.trials.agent.world, self.trials.work + work, []
+        act = Program(world.domain.module, rival).choice
+        for trial in trials:
+            if self.trials.work >= limit or self.is_late():
+                break
+            for state in _loop(transitions(world, act, listed(world, trial.start), trial.limit)):
+                labels.append(self._label(clauses, trial._replace(start=state)))
+        return [label for label in labels if label]
+
     def _game(self, clauses: str, trial: Trial, first: str | None = None) -> Game:
         trial = trial._replace(seed=trial.seed or 1) if clauses == RANDOM else trial
         return self.trials.game(clauses, trial, self.objective.has_goal, first)
@@ -153,3 +170,13 @@ class Tryouts:
             if np.isinf(steps).all()
             else np.minimum(steps - steps.min(), MAX_REGRET**2)
         )
+
+
+def _loop(steps: Iterable[Transition]) -> list[State]:
+    """Return the states between the first two visits to the same one."""
+    seen: list[State] = []
+    for step in steps:
+        if step.state in seen:
+            return seen[seen.index(step.state) :]
+        seen.append(step.state)
+    return []
