@@ -74,7 +74,7 @@ def test_typed_facts_are_data(run):
 
 
 def test_train_does_not_overwrite_unasked(tmp_path):
-    command = "train", "blocks", "--episodes", 2
+    command = "train", "blocks", "--learner", "tg", "--episodes", 20
     assert [cli(*command, cwd=tmp_path).returncode for _ in range(2)] == [0, 0]
     assert sorted(path.name for path in (tmp_path / "runs").iterdir()) == ["blocks", "blocks-2"]
     assert_refused(cli(*command, "--out", "runs/blocks", cwd=tmp_path), "already holds a run")
