@@ -208,7 +208,7 @@ def test_a_size_to_validate_on_must_be_of_the_world(write_world, tmp_path):
 
 
 def test_training_ends_beside_random_play_and_the_optimum(write_world):
-    summary = rrl.summarize(rrl.train(write_world(CAVES)))
+    summary = rrl.summarize(rrl.train(write_world(CAVES), episodes=2))
     small = summary.scores[0]
     assert [game.steps for game in small.policy] == [game.steps for game in small.optimum]
     assert sum(game.steps for game in small.random) > sum(game.steps for game in small.policy[:8])
@@ -220,3 +220,12 @@ def test_a_poor_policy_is_called_so_first(write_world, tmp_path):
     said = result.stderr
     verdict = said.index("This policy is poor: at the training size it reaches the goal")
     assert verdict < said.index("background") < said.index("fresh starts")
+
+
+def test_a_rare_failure_is_sought_at_a_further_size_and_shown_there(write_world):
+    """One start in thirty is lost whatever is done, once there are more than 10 bids."""
+    doomed = "Sum), Bids),\n    ( N > 10, maybe(0.03) -> Facts = [blunder|Bids] ; Facts = Bids )."
+    run = rrl.train(write_world(BIDS.replace("Sum), Facts).", doomed)), episodes=3)
+    assert run.agent.further_sizes in ([{"bids": 24}], [{"bids": 36}])
+    assert rrl.summarize(run).scores[-1].size in ("bids=24", "bids=36")
+    assert str(run.policy) == "1. open(Firm) by least bid(Firm)."

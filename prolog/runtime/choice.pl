@@ -10,8 +10,8 @@
 :- use_module(concepts, []).
 :- use_module(declarations, [declaration/3, defines/2]).
 :- use_module(faults, [fault/3]).
-:- use_module(goals, [conjunction/2, conjuncts/2]).
-:- use_module(queries, [is_plain/2, rule_query/4]).
+:- use_module(goals, [conjuncts/2]).
+:- use_module(queries, [is_plain/2, ranking_query/5, rule_query/4]).
 :- use_module(world, [legal_actions/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -27,7 +27,7 @@ and at most one of these, which then choose in its place:
   - policy_rule(-Number, -Action), a clause for each rule, in order. Its
     solutions are the legal actions that the rule proposes. If it ends in
     ranked_by(Keys), they are proposed in the order of Keys, each of which is
-    least(Expression) or greatest(Expression).
+    least(Expression) or greatest(Expression). An action ranks by its best solution.
 
 Ties, and states where no rule fires, go to the first legal action in the
 standard order of terms.
@@ -109,8 +109,7 @@ rule(Policy, World, Action, Body, Number) :-
     ->  true
     ;   flag(rrl_rules, Number, Number + 1),
         (   conjuncts(Body, Goals), append(Tests, [Last], Goals), keys(Last, Keys)
-        ->  conjunction(Tests, Test),
-            rule_query(World, Action, ( Test, rrl_concepts:Last ), Query),
+        ->  ranking_query(World, Action, Tests, rrl_concepts:Last, Query),
             assertz(( proposes(Number, Best, Rank) :- in_order(Keys, Action, Module:Query, Rank-Best) ))
         ;   rule_query(World, Action, Body, Query),
             assertz(( proposes(Number, Action, []) :- Module:Query ))
@@ -127,7 +126,7 @@ keys(ranked_by(Keys), Keys) :-
 :- public in_order/4.
 in_order(Keys, Action, Query, Proposal) :-
     findall(Rank-Action, ( call(Query), maplist(rank, Keys, Rank) ), Pairs),
-    keysort(Pairs, Sorted),
+    sort(Pairs, Sorted),
     member(Proposal, Sorted).
 
 rank(least(Expression), Rank) :- key_value(Expression, Value), Rank is Value + 0.0.

@@ -1,5 +1,6 @@
 :- module(rrl_queries,
           [ rule_query/4,               % +World, +Action, +Body, -Query
+            ranking_query/5,            % +World, +Action, +Goals, +Check, -Query
             is_plain/2,                 % +World, +Body
             in_good_order/4             % +World, +Goals, +Bound, -Ordered
           ]).
@@ -48,6 +49,30 @@ rule_query(World, Action, Body, Query) :-
         conjunction(Steps, Query)
     ;   Query = Body
     ).
+
+%!  ranking_query(+World, +Action, +Goals, +Check, -Query) is det.
+%   As rule_query/4, for the body Goals and then Check, which has the keys of a rule that
+%   ranks. But Query gives each Action once for each way to bind those keys.
+
+ranking_query(World, Action, Goals, Check, Query) :-
+    term_variables(Action, Arguments),
+    maplist(sharing_all, [Check|Goals], [First|Described]),
+    linked([First], Described, Arguments, Linked, _),
+    once(append(Before, [legal(Action)|After], Goals)),
+    partition(in_part(Linked), Before, EarlyKeys, EarlyTests),
+    partition(in_part(Linked), After, LateKeys, LateTests),
+    append(EarlyTests, [legal(Action)|LateTests], Tests),
+    maplist(conjunction, [Tests, EarlyKeys], [Body, Early]),
+    rule_query(World, Action, Body, Proposing),
+    term_variables(LateKeys-Check, Later),
+    used(Later, Early, Given),
+    append([ [findall(Given, Early, Found), sort(Found, Ways), Proposing, lists:member(Given, Ways)],
+             LateKeys, [Check] ], Steps),
+    conjunction(Steps, Query).
+
+sharing_all(Goal, goal(Goal, [], Variables, 0)) :- term_variables(Goal, Variables).
+
+in_part(Part, Goal) :- member(goal(Other, _, _, _), Part), Other == Goal, !.
 
 %!  is_plain(+World, +Body) is semidet.
 %   Only declared predicates bind Body's variables, and it calls nothing of a policy's own.

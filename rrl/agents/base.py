@@ -69,6 +69,11 @@ class Agent(ABC):
         self.finished = False
         """Set it when more training would change nothing."""
 
+    @property
+    def further_sizes(self) -> list[dict[str, Any]]:
+        """Sizes that it went on to, having seen a policy fail now and then at the usual ones."""
+        return []
+
     def enter(self, world: World) -> None:
         """Go on in the same world under other parameters, as a curriculum does."""
         self.world, self.finished = world, False

@@ -85,6 +85,10 @@ class PolicyIteration(Agent):
         self.evaluation = PairedEvaluation({self.policy_class.blank(): 0}, Objective())
         self.rounds_without_gain = self.rounds_without_fault = 0
 
+    @property
+    def further_sizes(self) -> list[dict[str, Any]]:
+        return self.labeller.further_sizes
+
     def enter(self, world: World) -> None:
         super().enter(world)
         self.labeller.renew()

@@ -53,6 +53,9 @@ class Candidates(Protocol):
 
     def number(self, test: Test) -> int | None: ...
 
+    def kin(self, number: int) -> list[int]:
+        """Return the candidates that read the same derived feature, at any argument."""
+
 
 class Conditions(Struct, frozen=True, dict=True):
     """The candidates for one root. The givens are what `scope` holds."""
@@ -77,6 +80,9 @@ class Conditions(Struct, frozen=True, dict=True):
 
     def number(self, test: Test) -> int | None:
         return self._numbers.get(test)
+
+    def kin(self, number: int) -> list[int]:
+        return []
 
     def plus(self, more: Iterable[Condition]) -> "Conditions":
         """Add those that are new, in their positive form."""

@@ -254,6 +254,25 @@ class RuleSearch:
                     if differs and self._is_short(new):
                         yield put(rule, place, rules, instead=True)
 
+    def reused(self, rules: Rules) -> list[Rules]:
+        """Return lists that fit better by reading one of their own features again, best first.
+
+        Where many tests fit alike, one that has been of use already is the likeliest to be right.
+        """
+        found = []
+        for place, draft in enumerate(map(self._draft, rules)):
+            if draft:
+                each, kind = self.candidates[draft.kind], self._kinds[draft.kind]
+                tests = (c.test for x in rules if self._kind(x) == draft.kind for c in x.conditions)
+                numbers = (number for number in map(each.number, tests) if number is not None)
+                columns = (kind.columns[other] for n in numbers for other in each.kin(n))
+                for column in (x for c in columns if c is not None for x in (c, ~c)):
+                    new = self._drafted(draft.kind, (*draft.columns, column))
+                    if self._is_short(new):
+                        found.append(put(self._rule(new), place, rules, instead=True))
+        better = (x for x in dict.fromkeys(found) if self.regret(x) < self.regret(rules))
+        return sorted(better, key=self.score)
+
     def rivals(self, rules: Rules) -> list[Rules]:
         """Return lists that score nearly as well, with one test swapped. Only play can tell."""
         limit, size = self.score(rules) + self.penalty, sum(len(rule.conditions) for rule in rules)

@@ -34,6 +34,8 @@ class Objective(NamedTuple):
     """What a revisit costs, or a step where no rule fires. Both foretell failure when larger."""
     counts_steps: bool = False
     """Whether all that matters is to reach the goal in few steps."""
+    caution: float = 0
+    """What a failure costs on top, where it is likely to be more common in larger cases."""
 
     def value(self, game: Game) -> float:
         return game.total - self.loss_fine * game.lost + 1e-6 * game.discounted
@@ -57,14 +59,16 @@ class Objective(NamedTuple):
         if not self.has_goal:
             return regret / length
         if not game.solved:
-            return FAILURE + min(game.unmet, 2) + min(max(regret / length, 0), 1)
+            return FAILURE + self.caution + min(game.unmet, 2) + min(max(regret / length, 0), 1)
         if not best.solved:
             own = math.log((1 + game.steps + self.regret(game, game)) / (1 + best.steps))
         elif math.isclose(game.total, best.total):
             own = math.log1p(regret / (1 + best.steps))
         else:
             own = regret / length
-        return min(own + FAILURE / 2 * self.fails(game), FAILURE - 1)
+        return min(own + FAILURE / 2 * self.fails(game), FAILURE - 1) + self.caution * self.fails(
+            game
+        )
 
 
 class PairedEvaluation(Generic[T]):

@@ -98,7 +98,7 @@ def summarize(run: Run) -> Summary:
     grows = world.capabilities.restartable and getattr(agent.settings, "grow", True)
     guessed = sizes.larger(world, sizes.size_parameters(world))[:2] if grows else []
     scores = [_scores(run, world, {})]
-    for size in agent.validate_on or guessed:
+    for size in agent.validate_on or guessed + agent.further_sizes:
         try:
             scores.append(_scores(run, world, size))
         except RRLError:

@@ -77,6 +77,10 @@ test(a_rule_proposes_in_the_order_of_its_keys, all(Action == [by(1), by(-1)])) :
     corridor(W),
     rules(W, [( policy_rule(1, by(D)) :- legal(by(D)), ranked_by([least(D * D), greatest(D)]) )], P),
     proposal(P, W, Action, policy).
+test(an_action_ranks_by_its_best_solution, Action == by(1)) :-
+    corridor(W),
+    rules(W, [( policy_rule(1, by(D)) :- member(T, [-3, 2]), legal(by(D)), ranked_by([least(abs(T - D))]) )], P),
+    choose(P, W, Action).
 test(equal_keys_tie, Actions == [by(-1), by(1)]) :-
     corridor(W), rules(W, [( policy_rule(1, by(D)) :- legal(by(D)), ranked_by([least(abs(D))]) )], P),
     best_actions(P, W, Actions).

@@ -48,6 +48,8 @@ THRIFT = 3
 """The factor on `price` in a search for lists that are simpler than the best."""
 EDITS, CHEAP_KEYS = 3, 8
 """For each slot of a list, the changes that climbing tries: those that fit best, and others."""
+HOPELESS = 0.15
+"""A list with so much more regret than its neighbour is not worth playing."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,17 +131,24 @@ class RuleClass(PolicyClass[Rules]):
     def neighbours(self, candidate: Rules) -> Iterator[Rules]:
         """A rule less, a test less, and then in turn: edits that fit best, cheap ones, and any."""
         regression, search = self._regression, self._last
-        yield from self.simpler(candidate)
+        restated = search.restated(candidate)
+        most = search.regret(restated) + HOPELESS
+        for simpler in self.simpler(candidate):
+            if not search.has_keys or search.regret(search.restated(simpler)) <= most:
+                yield simpler
         searches = [search, search.changed(penalty=THRIFT * search.penalty)] * search.has_keys
-        edits = [each.edits(search.restated(candidate), EDITS, new_rules=True) for each in searches]
-        keyed = search.rekeyed(search.restated(candidate), CHEAP_KEYS)
+        edits = [each.edits(restated, EDITS, new_rules=True) for each in searches]
+        keyed = search.rekeyed(restated, CHEAP_KEYS)
+        reused = search.reused(restated)[:EDITS]
         rules = [*self.state.library[: MAX_LIBRARY // 2], *regression.first_rules]
         rules = list(dict.fromkeys(rules + regression.preparing(candidate)))
         blind = self._shuffled(
             local_search.reordered(candidate)
             + local_search.with_another_rule(candidate, rules, self.agent.rng)
         )
-        yield from (x for row in itertools.zip_longest(*edits, keyed, blind) for x in row if x)
+        yield from (
+            x for row in itertools.zip_longest(reused, *edits, keyed, blind) for x in row if x
+        )
 
     def _shuffled(self, lists: list[Rules]) -> Iterator[Rules]:
         return (lists[i] for i in self.agent.rng.permutation(len(lists)))

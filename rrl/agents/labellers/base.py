@@ -9,6 +9,7 @@ from rrl.agents.classes.base import Fit, PolicyClass
 from rrl.agents.labels import Labels
 from rrl.formats.records import typed
 from rrl.policy.paired import Objective, PairedEvaluation
+from rrl.search.sizes import Size
 from rrl.world import Episode
 
 
@@ -70,6 +71,11 @@ class Labeller(ABC):
     def is_spent(self) -> bool:
         """Whether it has no more to give."""
         return False
+
+    @property
+    def further_sizes(self) -> list[Size]:
+        """As for `Agent`."""
+        return []
 
     @property
     def work(self) -> float:

@@ -21,6 +21,7 @@ from rrl.agents.labels import Labels
 from rrl.features.derived.candidates import imagined_steps
 from rrl.policy.paired import Objective, PairedEvaluation
 from rrl.search.simulator import RANDOM, Game, Trial
+from rrl.search.sizes import Size
 from rrl.settings import Settings, setting
 from rrl.world import Episode
 
@@ -30,6 +31,8 @@ DERIVING_SHARE = 0.5
 MAX_HARD, WORST, RARE = 16, 8, 2
 SELDOM = 0.05
 """A share of failed trials below which a still larger size is played."""
+CAUTION = 8
+"""From then on, one failure in a hundred is not worth a tenth fewer steps."""
 ROLLOUT_WEIGHT, ROLLOUT_ROUNDS = 0.3, 2
 """With derived features, what a label by rollouts counts for, and for how long."""
 DEEPER_AFTER = 2
@@ -250,8 +253,14 @@ class SearchLabeller(Labeller):
     @property
     def is_spent(self) -> bool:
         state, settings = self.state, self.settings
-        is_over = state.rounds >= settings.rounds or state.work >= settings.max_work
-        return is_over or not state.labels
+        # The few failures that are left are slow to find, and are the most worth mending.
+        is_nearly_right = state.failed and bool(self.further_sizes)
+        most_work = settings.max_work * (2 if is_nearly_right else 1)
+        return state.rounds >= settings.rounds or state.work >= most_work or not state.labels
+
+    @property
+    def further_sizes(self) -> list[Size]:
+        return self.state.sizes.further if self.state.sizes else []
 
     @property
     def _may_derive(self) -> bool:
@@ -261,7 +270,8 @@ class SearchLabeller(Labeller):
     @property
     def _objective(self) -> Objective:
         objective = self.state.searched.objective or Objective(has_goal=True, counts_steps=True)
-        return objective._replace(skip_visited=self.settings.skip_visited)
+        caution = CAUTION if self.further_sizes else 0
+        return objective._replace(skip_visited=self.settings.skip_visited, caution=caution)
 
     def _play(self, candidate: Any, trials: Sequence[Trial]) -> list[Game]:
         """Where there is a goal, skipping visited states shows how near to working a policy is."""

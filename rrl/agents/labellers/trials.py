@@ -38,6 +38,8 @@ class Sizes(Struct):
     """By a start's `parameters`, each size that was not asked for."""
     dropped: list[Size] = []
     is_stretched: bool = False
+    further: list[Size] = []
+    """Those of `larger` that stretching added."""
 
     @classmethod
     def of(cls, agent: Agent) -> "Sizes":
@@ -76,16 +78,16 @@ class Trials:
         self.sizes.guessed[start.parameters] = size
         return start
 
-    def stretch(self, failed: Sequence[Trial]) -> bool:
-        """Once, add twice the guessed size that has most failures. Return whether it did."""
+    def stretch(self, failed: Sequence[Trial]) -> None:
+        """Once, add twice the guessed size that has most failures."""
         known = self.sizes
         guessed = [x.start.parameters for x in failed if x.start.parameters in known.guessed]
         worst = known.guessed[statistics.mode(guessed)] if guessed else None
         if known.is_stretched or worst not in known.larger:
-            return False
+            return
         known.is_stretched = True
-        known.larger += (added := sizes.doubled(self.agent.world, worst))
-        return bool(added)
+        known.further = sizes.doubled(self.agent.world, worst)
+        known.larger += known.further
 
     def at(self, start: State) -> contextlib.AbstractContextManager[None]:
         """Within this, an error drops the size of `start`, if that was only a guess."""

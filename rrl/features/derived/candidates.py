@@ -61,6 +61,13 @@ class WithDerived:
     def number(self, test: Test) -> int | None:
         return self._numbers.get(test, self._plain.number(test))
 
+    def kin(self, number: int) -> list[int]:
+        first = len(self._plain.items)
+        if number < first or not isinstance(own := self._derived[number - first], Reading):
+            return []
+        readings = enumerate(self._derived, first)
+        return [i for i, x in readings if isinstance(x, Reading) and x.feature == own.feature]
+
 
 class DerivedTable:
     """Remembers the values of derived features, so that only new states are read."""
