@@ -229,3 +229,36 @@ def test_a_rare_failure_is_sought_at_a_further_size_and_shown_there(write_world)
     assert run.agent.further_sizes in ([{"bids": 24}], [{"bids": 36}])
     assert rrl.summarize(run).scores[-1].size in ("bids=24", "bids=36")
     assert str(run.policy) == "1. open(Firm) by least bid(Firm)."
+
+
+@pytest.mark.parametrize(
+    "bid", ["Sum is 1700000000 + K", "Sum is K rdiv 7", "( K > 100 -> Sum is inf ; Sum = K )"]
+)
+def test_numbers_may_be_large_rational_or_infinite(write_world, bid):
+    text = BIDS.replace("nth1(I, Sums, Sum)", f"( nth1(I, Sums, K), {bid} )")
+    policy = rrl.train(write_world(text), episodes=2, grow=False).policy
+    assert rrl.evaluate(policy, episodes=20).solved == 1
+    assert "inf" in bid or str(policy) == "1. open(Firm) by least bid(Firm)."
+
+
+def test_a_parameter_with_a_bound_does_not_keep_the_others_from_growing(write_world):
+    bound = "parameter_value(shift, S), S < 4, parameter_value(caves, N),"
+    text = CAVES.replace("parameter_value(caves, N),", bound) + "parameter(shift, 3, 'Up to 3')."
+    world = rrl.load_world(write_world(text))
+    assert sizes.larger(world, sizes.size_parameters(world)) == [{"caves": 14}, {"caves": 21}]
+
+
+@pytest.mark.parametrize("more", ["", "solved :- fail."])
+def test_a_policy_that_never_crashes_is_not_called_poor(write_world, more):
+    path = write_world(f"""
+        fluent(crashed).  fluent(rock(side)).  action(steer(side)).
+        start([rock(left)]).
+        legal(steer(left)).  legal(steer(right)).
+        effect(steer(Side), [], [crashed]) :- rock(Side).
+        effect(_, [rock(Old)], [rock(New)]) :- rock(Old), random_member(New, [left, right]).
+        terminal :- crashed.
+        reward(_, -1) :- crashed.
+        {more}""")
+    run = rrl.train(path, episodes=1)
+    assert not rrl.summarize(run).is_poor
+    assert not any("No reward" in paragraph for paragraph in rrl.diagnose(run))

@@ -1,5 +1,6 @@
 :- module(rrl_worlds,
           [ load/3,                     % +File, +Text, -Description
+            has_goal/2,                 % +World, -Truth
             enter/3,                    % +World, +Parameters, +Facts
             enter/4,                    % +World, +Parameters, +Facts, -Nothing
             start/4,                    % +World, +Generator, +Parameters, -Reply
@@ -78,6 +79,15 @@ is_known(World, Goal) :-
          Module \== World,
          module_program(Module, World)
        ).
+
+%!  has_goal(+World, -Truth) is det.
+%   Truth says whether the test of a goal has a clause that does not simply fail.
+
+has_goal(World, Truth) :-
+    (   goal_test(World, Test), clause(World:Test, Body), \+ memberchk(Body, [fail, false])
+    ->  Truth = true
+    ;   Truth = false
+    ).
 
 %!  enter(+World, +Parameters, +Facts) is det.
 %!  enter(+World, +Parameters, +Facts, -Nothing) is det.

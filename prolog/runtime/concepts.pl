@@ -133,8 +133,9 @@ queued(Cost-Object, Heap0, Heap) :- add_to_heap(Heap0, Cost, Object, Heap).
 
 longest_path(Link, Weight, Object, Length) :-
     remembered(nothing_yet(longest(Link, Weight)), Found),
-    longest(Link, Weight, Found, Object, Length),
-    Length \== circle.
+    longest(Link, Weight, Found, Object, Longest),
+    Longest \== circle,
+    Length = Longest.
 
 nothing_yet(_, Found) :- trie_new(Found).
 

@@ -15,7 +15,11 @@ class Rollout(PolicyIteration):
     """Linear scores from rollouts, in the manner of CBMPI (Scherrer et al., 2015)."""
 
     Settings = with_defaults(
-        PolicyIterationSettings, labeller="rollouts", policy_class="scores", discount=0.9
+        PolicyIterationSettings,
+        labeller="rollouts",
+        policy_class="scores",
+        discount=0.9,
+        grow=False,
     )
     default_episodes, default_seconds = 32, None
 

@@ -9,7 +9,7 @@ UNRANKED = 255
 """The rank of an example for which a key has no value."""
 
 
-def ranked(values: NDArray[np.float32], owners: Indices) -> Ranks:
+def ranked(values: NDArray[np.floating], owners: Indices) -> Ranks:
     """Return, for each example and key, how many of its state's examples have a lower value."""
     ranks = np.zeros(values.shape, np.uint8)
     _, firsts, sizes = np.unique(owners, return_index=True, return_counts=True)

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from rrl.agents.labellers.exact_labels import Solution
+from rrl.agents.policy_iteration import PolicyIteration
 from rrl.arrays import Indices
 from rrl.errors import RRLError
 from rrl.features import FeatureMatrix, Language
@@ -39,9 +40,12 @@ def diagnose(run: Run) -> list[str]:
     rates = {round(point.reward / point.length, 9) for point in run.curve if point.length}
     never_solved = "terminal" in world.domain.defines and not any(p.solved for p in run.curve)
     only_costs = len(rates) == 1 and max(rates) < 0 and never_solved
-    if (rates == {0} or only_costs) and not policy.record.get("traces"):
+    # A learner that restarts the world has seen far more than the games of its curve.
+    restarts = isinstance(run.agent, PolicyIteration) and run.agent.labeller.needs_restarts
+    saw_more = policy.record.get("traces") or (restarts and not policy.is_blank)
+    if (rates == {0} or only_costs) and not saw_more:
         return [
-            f"No reward was seen in {run.episodes:,} episodes, so there was nothing to learn from. "
+            f"No reward was seen in {run.steps:,} steps, so there was nothing to learn from. "
             "See that reward/2 can succeed (rrl check). If it is only rare, train on a smaller "
             "world or with --curriculum, give traces with --guide, or raise max_steps."
         ]

@@ -24,6 +24,8 @@ from rrl.world import State, World, transitions
 STARTS, RANDOM_STARTS, MIN_STARTS = 20, 8, 3
 SECONDS = 1.0
 """For each player at each size, after which it plays no more starts."""
+MAX_STEPS = 1000
+"""Of a game, unless its size calls for more: a good player of Tetris would go on for minutes."""
 SEARCH_STEPS = 6000
 """For the optimum of one start."""
 ENOUGH_SOLVED, ENOUGH_GAIN = 0.9, 0.75
@@ -79,7 +81,7 @@ class Summary:
                 if games:
                     means = np.mean([(x.total, x.solved, x.steps) for x in games], axis=0)
                     cells = [
-                        f"{means[0]:.4g}",
+                        f"{means[0]:.0f}" if abs(means[0]) >= 1000 else f"{means[0]:.4g}",
                         f"{means[1]:.0%}" * each.has_goal,
                         f"{means[2]:.1f}",
                     ]
@@ -130,7 +132,8 @@ def _scores(run: Run, trained: World, size: sizes.Size) -> Scores:
         deadline = time.monotonic() + SECONDS
         for number in range(count):
             start = world.start(seed := derived_seed(0, "summary", number))
-            limit = max(settings.max_steps, STEPS_A_FACT * start.size * world.domain.has_ending)
+            by_size = STEPS_A_FACT * start.size * world.domain.has_goal
+            limit = max(min(settings.max_steps, MAX_STEPS), by_size)
             is_late = number >= MIN_STARTS and time.monotonic() > deadline
             if is_late or not (found := game(Trial(start, seed + 1, limit, is_pooled=True))):
                 return
@@ -140,11 +143,16 @@ def _scores(run: Run, trained: World, size: sizes.Size) -> Scores:
     random = list(played(min(RANDOM_STARTS, len(own)), lambda trial: _game(world, None, trial)))
     optimum = list(played(len(own), lambda trial: _best_game(world, trial, settings.discount)))
     world.close()
-    # Without `solved/0`, an ending may be a crash, which a policy that earns is right to avoid.
-    avoids_ending = any(not game.solved and game.total > 0 for game in own)
-    has_goal = "solved" in world.domain.defines or (world.domain.has_ending and not avoids_ending)
+    domain = world.domain
+    has_goal = domain.has_goal and ("solved" in domain.defines or not _avoids_ending(own, random))
     name = ", ".join(f"{name}={value}" for name, value in size.items()) or "the training size"
     return Scores(name, own, random, optimum if len(optimum) == len(own) else [], has_goal)
+
+
+def _avoids_ending(own: Sequence[Game], random: Sequence[Game]) -> bool:
+    """Without `solved/0`, an ending may be a crash, which a policy is right to avoid."""
+    best_ending = max((game.total for game in (*own, *random) if game.solved), default=0)
+    return any(not game.solved and game.total > min(best_ending, 0) for game in own)
 
 
 def _game(world: World, policy: Policy | None, trial: Trial, skip_visited: bool = False) -> Game:

@@ -77,7 +77,12 @@ def larger(world: World, counts: Mapping[str, int]) -> list[Size]:
         options.append(
             {name: math.ceil(n * (3 if name == main else 1.5)) for name, n in counts.items()}
         )
-    return [size for size in options if _tried(world, size)][:MAX_SIZES]
+    found = [size for size in options if _tried(world, size)][:MAX_SIZES]
+    if found or len(counts) < 2:
+        return found
+    # One parameter with a bound of its own must not keep the others from growing.
+    free = {name: n for name, n in counts.items() if _tried(world, {name: 2 * n})}
+    return larger(world, free) if free != counts else []
 
 
 def doubled(world: World, size: Size) -> list[Size]:

@@ -5,7 +5,7 @@ import re
 import tempfile
 import warnings
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +54,11 @@ class Domain:
     @property
     def has_ending(self) -> bool:
         return not self.defines.isdisjoint({"solved", "terminal"})
+
+    @cached_property
+    def has_goal(self) -> bool:
+        """Whether an ending can count as solved, which `solved :- fail` denies."""
+        return engine.call("worlds:has_goal", self.module) == "true"
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         """Return every parameter's value. A list holds the values that episodes draw from."""

@@ -28,6 +28,8 @@ test(steps_to_through, set(X == [a, c, d])) :- steps_to(=(d), road, \==(b), X, _
 test(the_cheapest_way_from, Cost == 6) :- cost_from(=(a), road, e, Cost).
 test(the_cheapest_way_to, Cost == 9) :- cost_to(=(d), road, b, Cost).
 test(the_longest_path, Length == 8) :- longest_path(road, weight, a, Length).
+test(a_wrong_guess_at_the_length_spoils_nothing, Length == 4) :-
+    \+ longest_path(road, weight, c, 99), longest_path(road, weight, c, Length).
 test(a_circle_has_no_longest_path, fail) :- longest_path(road, weight, f, _).
 test(agreement_goes_all_the_way_down, all(X == [a, b, e])) :- on(X, _), agree_below(on, wanted, X).
 test(toward) :- toward(road, b, d, Place, Place = e).

@@ -70,8 +70,8 @@ rows_after(Program, Afters, Known, Action, Rows) :-
                               Source = source(_, Action, _, _, rrl_after_move(_, Goal)),
                               once(Program:Goal), row(Known, Source, Row) ), Rows)).
 
-row(Known, source(Number, _, [Object|Others], Value, _), Number-(Index-Entry)) :-
-    number(Value),
+row(Known, source(Number, _, [Object|Others], Read, _), Number-(Index-Entry)) :-
+    ( ( integer(Read) ; float(Read) ) -> Value = Read ; number(Read), Value is float(Read) ),
     index(Known, Object, Index),
     ( Others = [Other] -> index(Known, Other, Next), Entry = Next-Value ; Entry = Value ).
 
@@ -85,8 +85,13 @@ index(known(Indices, Counts), Object, Index) :-
         trie_insert(Indices, Object, Index)
     ).
 
+% Arithmetic on one is an error, so nothing is derived from such a source.
+has_infinity(Rows) :-
+    member(Infinity, [1.0Inf, -1.0Inf]),
+    ( memberchk(_-Infinity, Rows) ; memberchk(_-(_-Infinity), Rows) ).
+
 stored(Groups, Counts, source(Number, _, [Sort-_|Others], _, _), Width) :-
-    ( memberchk(Number-Rows, Groups) -> true ; Rows = [] ),
+    ( memberchk(Number-Rows, Groups), \+ has_infinity(Rows) -> true ; Rows = [] ),
     sort(Rows, Sorted),
     group_pairs_by_key(Sorted, ByObject),
     foldl(wider, ByObject, 0, Width),

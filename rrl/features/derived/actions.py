@@ -76,9 +76,7 @@ class ActionFeatures:
         known, size = _by_reading(self.readings, values), len(values.owners)
         with np.errstate(all="ignore"):
             holds = [expressions.value(test, known) == 1 for test in self.tests]
-            numbers = np.array(
-                [expressions.value(key, known) for key in (*self.keys, *more)], np.float32
-            )
+            numbers = np.array([expressions.value(key, known) for key in (*self.keys, *more)])
         bits = np.array(holds, np.bool_).reshape(len(holds), size)
         return np.ascontiguousarray(bits.T), ranked(
             numbers.reshape(len(numbers), size).T, values.owners

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from rrl.arrays import Floats, Indices
-from rrl.features.derived.expressions import HUGE, Operation, Reading, operation
+from rrl.features.derived.expressions import Operation, Reading, operation
 
 MAX_TERMS = 4
+LARGEST = 1e20
+"""Beyond it, a number stands for infinity."""
 Columns = Mapping[Reading, Floats]
 
 
@@ -20,7 +22,7 @@ def weighted_keys(numbers: Columns, owners: Indices, regrets: Floats) -> list[Op
         """What sets the actions of a state apart."""
         return np.asarray(column - (np.bincount(states, column) / np.bincount(states))[states])
 
-    finite = {f: column for f, column in numbers.items() if (np.abs(column) < HUGE).all()}
+    finite = {f: column for f, column in numbers.items() if (np.abs(column) < LARGEST).all()}
     varying = {f: x for f, column in finite.items() if np.abs(x := centred(column)).max() > 1e-9}
     keys = []
     for (first, unit), *others in _regressions(varying, centred(regrets)):
