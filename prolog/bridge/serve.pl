@@ -55,7 +55,15 @@ serve(Format, Module, Name, Kinds, Inputs, Reply) :-
     ->  with_output_to(string(Reply), ( write(+), write_lines(Result) ))
     ;   format(string(Reply), "+~W", [Result, [quoted(true), ignore_ops(true)]])
     ),
-    flush_output(user_output).
+    flush_output(user_output),
+    sweep.
+
+% Loading a file leaves references to erased clauses in the garbage on the stack. While they are
+% there, Prolog collects atoms after every few retracts, in vain, and runs many times slower.
+sweep :-
+    statistics(agc, Count),
+    flag(rrl_atom_collections, Before, Count),
+    ( Before =:= Count -> true ; garbage_collect ).
 
 invoke(Module, Name, Kinds, Inputs, Result) :-
     Inputs =.. [_|Given],
