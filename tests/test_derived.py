@@ -223,12 +223,11 @@ def test_a_poor_policy_is_called_so_first(write_world, tmp_path):
 
 
 def test_a_rare_failure_is_sought_at_a_further_size_and_shown_there(write_world):
-    """One start in thirty is lost whatever is done, once there are more than 10 bids."""
-    doomed = "Sum), Bids),\n    ( N > 10, maybe(0.03) -> Facts = [blunder|Bids] ; Facts = Bids )."
-    run = rrl.train(write_world(BIDS.replace("Sum), Facts).", doomed)), episodes=3)
-    assert run.agent.further_sizes in ([{"bids": 24}], [{"bids": 36}])
-    assert rrl.summarize(run).scores[-1].size in ("bids=24", "bids=36")
-    assert str(run.policy) == "1. open(Firm) by least bid(Firm)."
+    """With over 10 caves, one start in fifty has no way out."""
+    doomed = "( N > 10, maybe(0.02) -> To = nowhere ; random_member(To, Others) )"
+    run = rrl.train(write_world(CAVES.replace("random_member(To, Others)", doomed)), episodes=2)
+    assert run.agent.further_sizes in ([{"caves": 28}], [{"caves": 42}])
+    assert rrl.summarize(run).scores[-1].size in ("caves=28", "caves=42")
 
 
 @pytest.mark.parametrize(

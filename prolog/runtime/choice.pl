@@ -136,6 +136,8 @@ rank(greatest(Expression), Rank) :- key_value(Expression, Value), Rank is 0.0 - 
 key_value(Expression, Value) :-
     (   Expression = Above / Below, Below =:= 0
     ->  Value is Above * 1.0e9
+    ;   float(Expression), float_class(Expression, infinite)      % which arithmetic refuses
+    ->  ( Expression > 0 -> Value = 1.0e300 ; Value = -1.0e300 )
     ;   Value is Expression
     ).
 

@@ -25,7 +25,7 @@ from rrl.induction.rule_search import RuleSearch, total_complexity
 from rrl.induction.splits import explained_by
 from rrl.induction.table_tree import TableTree
 from rrl.induction.tree import Tree
-from rrl.logic.literals import Comparison, Threshold
+from rrl.logic.literals import Comparison, Key, Threshold
 from rrl.logic.rules import Condition, Rule, Rules, rule_clauses
 from rrl.logic.scopes import Scope
 from rrl.policy import RulePolicy
@@ -48,6 +48,8 @@ THRIFT = 3
 """The factor on `price` in a search for lists that are simpler than the best."""
 EDITS, CHEAP_KEYS = 3, 8
 """For each slot of a list, the changes that climbing tries: those that fit best, and others."""
+KEY_COST = 1.01
+"""That of a declared number, as `features/derived/candidates.py` prices it."""
 HOPELESS = 0.15
 """A list with so much more regret than its neighbour is not worth playing."""
 
@@ -101,10 +103,7 @@ class RuleClass(PolicyClass[Rules]):
         searches, best = fit(labels, plains, incumbent, budget)
         search = searches[-1]
         is_exact = _is_exact(search, best)
-        is_final = is_exact and not any(
-            _ranks(rule.scope, c) for rule in best for c in rule.conditions
-        )
-        if labels.may_derive and not (labels.derives or is_final):
+        if labels.may_derive and not (labels.derives or is_exact):
             return Fit({best: search.regret(best)}, is_premature=True)
         self._last = search
         on_paths = search.changed(
@@ -116,6 +115,8 @@ class RuleClass(PolicyClass[Rules]):
                 self._others(labels, searches, on_paths, best), self.settings.lists - 1
             )
             lists += itertools.takewhile(lambda _: not budget.spent, others)
+        if labels.may_derive and not labels.derives:
+            lists.append(tuple(map(_with_keys, best)))
         rules = itertools.chain(*lists, self.state.library)
         self.state.library = list(dict.fromkeys(rules))[:MAX_LIBRARY]
         by_text = {rule_clauses(rules): rules for rules in [*lists, incumbent]}
@@ -338,6 +339,24 @@ def _ranks(scope: Scope, condition: Condition) -> bool:
     *readings, last = condition.test
     loose = (x for x in readings if min(x.variables, default=0) >= len(scope.types))
     return isinstance(last, Comparison) and len(readings) == 2 and any(x.args[1:] for x in loose)
+
+
+def _with_keys(rule: Rule) -> Rule:
+    """Rank by a number, in place of each test that no other object's is greater, or less."""
+
+    def keyed(condition: Condition) -> Condition:
+        *readings, last = condition.test
+        if condition.holds or last.name not in ("<", ">") or not _ranks(rule.scope, condition):
+            return condition
+        own = min(readings, key=lambda x: min(x.variables, default=0))
+        if own.args[-1] not in last.args or own.variables[0] >= len(rule.scope.types):
+            return condition
+        is_least = (last.args[0] == own.args[-1]) == (last.name == ">")
+        return Condition(
+            (own, Key.of(own.args[-1])), is_least, types=condition.types, cost=KEY_COST
+        )
+
+    return Rule(rule.scope, tuple(map(keyed, rule.conditions)))
 
 
 def _digest(state: State) -> int:
