@@ -103,7 +103,10 @@ class RuleClass(PolicyClass[Rules]):
         searches, best = fit(labels, plains, incumbent, budget)
         search = searches[-1]
         is_exact = _is_exact(search, best)
-        if labels.may_derive and not (labels.derives or is_exact):
+        # Where numbers are compared, a derived one may serve better, unless one rule is enough.
+        compares = any(_ranks(rule.scope, c) for rule in best for c in rule.conditions)
+        is_final = is_exact and not (compares and len(best) > 1)
+        if labels.may_derive and not (labels.derives or is_final):
             return Fit({best: search.regret(best)}, is_premature=True)
         self._last = search
         on_paths = search.changed(
