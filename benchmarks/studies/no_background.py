@@ -57,13 +57,17 @@ def trades(study: Study) -> str:
             measure=partial(_costs, names, games),
         )
         size, runs = names[0], result.final
+        # Every seed plays the same starts, so a band over seeds would say nothing of the noise.
         points = [
-            {"learner": player, size: n * world.parameters[size], "cost": run[f"{player} {n}"]}
-            for run in runs
+            {
+                "learner": player,
+                size: n * world.parameters[size],
+                "cost": _mean(runs, f"{player} {n}"),
+            }
             for player in PLAYERS
             for n in TIMES
         ]
-        study.save(curves(points, "cost", x=size, title=name, log_y=name == "kilns"), name)
+        study.save(curves(points, "cost", x=size, title=name), name)
         largest = TIMES[-1] * world.parameters[size]
         costs = (select(points, **{"learner": player, size: largest}) for player in PLAYERS)
         means = [f"{_mean(rows, 'cost'):,.1f}" for rows in costs]
