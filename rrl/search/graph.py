@@ -97,11 +97,9 @@ class Graph:
 
         going = self.afters >= 0
         edges = np.ones(going.sum()), (self._froms[going], self.afters[going])
-        return np.asarray(
-            csgraph.connected_components(
-                csr_array(edges, (len(self.sizes),) * 2), connection="strong"
-            )[1]
-        )
+        links = csr_array(edges, (len(self.sizes),) * 2)
+        links.sum_duplicates()  # SciPy 1.13 leaves them in, and then its search never ends
+        return np.asarray(csgraph.connected_components(links, connection="strong")[1])
 
     def progress(self, harmless: Bits) -> Bits:
         """Return which examples lead most directly to a `harmless` one that cannot be undone."""
