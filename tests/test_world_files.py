@@ -93,6 +93,12 @@ def test_tables_follow_the_state(write_world, blocks, how, in_module):
     assert [heights(rrl.load_world(path)) for _ in range(2)] == [[2, 4, 6]] * 2
 
 
+def test_a_table_that_keeps_the_least_answer_follows_the_state(write_world):
+    table = ":- table here(min).\nhere(Z) :- at(Z).\n"
+    path = write_world(table + STAIRS.format(step="here(Z), Y is Z + 2"))
+    assert heights(rrl.load_world(path)) == [2, 4, 6]
+
+
 def test_an_error_in_a_module_names_its_line(write_world):
     write_world(":- module(faulty, [pace/1]).\n\npace(N) :- N is 1 // 0, true.", "faulty.pl")
     path = write_world(":- use_module(faulty).\n" + STAIRS.format(step="pace(Y)"))

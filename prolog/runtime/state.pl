@@ -45,12 +45,28 @@ declare_fluents(World, Indicators) :-
     forall(( module_program(Module, World),
              current_predicate(_, Module:Head),
              predicate_property(Module:Head, tabled),
-             predicate_property(Module:Head, implementation_module(Module))
+             predicate_property(Module:Head, implementation_module(Module)),
+             % A table with a mode such as `min` is kept under another goal.
+             ( Module:'$table_mode'(Head, Variant, _) -> true ; Variant = Head )
            ),
-           assertz(tabled(World, Module:Head))),
+           assertz(tabled(World, Module:Variant))),
     findall([], member(_, Fluents), Groups),
     State =.. [state, []|Groups],
     nb_setval(World, State).
+
+%!  taken_over is semidet.
+%   Another thread was the last to use the worlds. The facts are shared, but global variables are
+%   not, so this one now knows no state until it sets one. Threads must take turns.
+
+taken_over :-
+    thread_self(Thread),
+    \+ holder(Thread),
+    retractall(holder(_)),
+    assertz(holder(Thread)),
+    forall(fluents(World, Fluents),
+           ( findall(unknown, member(_, Fluents), Groups),
+             State =.. [state, []|Groups],
+             nb_setval(World, State) )).
 
 %!  set_state(+World, +Facts) is det.
 %   Make the set Facts the current state.
