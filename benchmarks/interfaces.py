@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rrl import engine
-from rrl.agents import LEARNERS
+from rrl.agents import EXPLORERS
 from rrl.errors import RRLError
 from rrl.runs.train import train
 from rrl.world.loading import load_world
@@ -91,7 +91,7 @@ def each_world() -> list[dict[str, Any]]:
         return [
             _row(name, learner, Path(folder, name, learner))
             for name in SIZES
-            for learner in LEARNERS
+            for learner in EXPLORERS
         ]
 
 

@@ -3,6 +3,7 @@ from .engine import set_inference_limit
 from .errors import PrologError, RRLError
 from .experiments import Comparison, compare, report
 from .experiments.checkout import bench
+from .experiments.scaling import Scaling, evaluate_sizes
 from .experiments.studies import reproduce
 from .features import Language
 from .induction.induce import induce
@@ -21,17 +22,21 @@ from .policy import (
     evaluate,
     load_policy,
 )
+from .policy.contrast import Contrast, evaluate_against
+from .policy.explanation import Explanation
 from .policy.lookahead import load_model
 from .policy.model import Model
 from .policy.network import grounded_network
 from .policy.p_trees import draw_p_tree, q_policy
 from .progress import Progress
+from .runs.agreement import Agreement, agreement
 from .runs.checking import check
 from .runs.diagnosis import diagnose
 from .runs.recording import record
 from .runs.solving import Stuck, solve
 from .runs.summary import Summary, summarize
 from .runs.train import Run, train
+from .runs.verifying import Verification, verify
 from .viewing.playing import play_at_keyboard
 from .viewing.watching import watch
 from .world import Episode, State, World, play
@@ -44,9 +49,12 @@ from .world.traces import load_traces, save_traces
 __all__ = [
     "TG",
     "Agent",
+    "Agreement",
     "Comparison",
+    "Contrast",
     "Episode",
     "Evaluation",
+    "Explanation",
     "Language",
     "LinearPolicy",
     "LookaheadPolicy",
@@ -58,6 +66,7 @@ __all__ = [
     "RRLError",
     "RulePolicy",
     "Run",
+    "Scaling",
     "State",
     "Stuck",
     "Summary",
@@ -66,14 +75,18 @@ __all__ = [
     "TildeSettings",
     "Tree",
     "TreePolicy",
+    "Verification",
     "World",
     "WorldEnv",
+    "agreement",
     "bench",
     "check",
     "compare",
     "diagnose",
     "draw_p_tree",
     "evaluate",
+    "evaluate_against",
+    "evaluate_sizes",
     "from_gymnasium",
     "grounded_network",
     "induce",
@@ -94,5 +107,6 @@ __all__ = [
     "solve",
     "summarize",
     "train",
+    "verify",
     "watch",
 ]

@@ -30,6 +30,20 @@ def score_interval(values: Sequence[float]) -> tuple[float, float] | None:
     return min(first, student[0]), max(last, student[1])
 
 
+def difference_interval(differences: Sequence[float]) -> tuple[float, float] | None:
+    """The same for paired differences, where the missing outcome may favour either side.
+
+    >>> [round(end, 3) for end in difference_interval([1] + [0] * 19)]
+    [-0.129, 0.217]
+    """
+    if len(differences) < 2:
+        return None
+    most = max(map(abs, differences)) or 1
+    shares = [(value / most + 1) / 2 for value in differences]
+    low, high = _quantile([*shares, 0], TAIL), _quantile([*shares, 1], 1 - TAIL)
+    return most * (2 * low - 1), most * (2 * high - 1)
+
+
 def student_interval(values: Sequence[float]) -> tuple[float, float]:
     """Return Student's 95% interval, cut off at zero if all the values lie on one side of it."""
     from scipy.special import stdtrit  # slow to import

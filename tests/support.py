@@ -1,18 +1,33 @@
 """Helpers that many tests share."""
 
+import contextlib
+import io
 import subprocess
 import sys
+import warnings
 from pathlib import Path
+from unittest import mock
 
+import numpy as np
 import pytest
 
+from rrl.cli import main
 from rrl.engine import find_swipl
 from rrl.logic.literals import read_literal
 from rrl.logic.terms import Variable, parse
+from rrl.world import play
 
 PROJECT = Path(__file__).resolve().parent.parent
 DATA = PROJECT.parent / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not here")
+OWN_PROCESS = "query", "play", "watch", "bench"
+"""The commands that use the terminal, or start Prolog themselves."""
+
+ON = """\
+1. move(Block1,floor) if goal(on(Block2,_)), above(Block1,Block2).
+2. move(Block1,floor) if goal(on(_,Block2)), above(Block1,Block2).
+3. move(Block,Place) if goal(on(Block,Place)).
+"""
 
 LAMPS = """\
 parameter(lamps, 3, 'Number of lamps').
@@ -48,8 +63,31 @@ def process(*command, **options):
 
 
 def cli(*arguments, **options):
-    """Run the `rrl` command."""
-    return process(sys.executable, "-m", "rrl", *arguments, **options)
+    """Run the `rrl` command: here, which saves a second, unless it needs a process of its own."""
+    if options.keys() - {"cwd"} or arguments[0] in OWN_PROCESS:
+        return process(sys.executable, "-m", "rrl", *arguments, **options)
+    out, err, status = io.StringIO(), io.StringIO(), 0
+
+    def warn(message, *_):
+        print(f"warning: {message}", file=err)
+
+    with (
+        contextlib.chdir(options.get("cwd", ".")),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+        warnings.catch_warnings(action="default", category=UserWarning),
+        mock.patch.multiple(warnings, showwarning=warn, formatwarning=warnings.formatwarning),
+        mock.patch.object(sys, "argv", ["rrl", *map(str, arguments)]),
+    ):
+        try:
+            main()
+        except SystemExit as end:
+            status = end.code or 0
+    if isinstance(status, str):
+        print(status, file=err)
+    return subprocess.CompletedProcess(
+        arguments, 1 if isinstance(status, str) else status, out.getvalue(), err.getvalue()
+    )
 
 
 def python(code, **options):
@@ -70,3 +108,12 @@ def assert_refused(result, *causes):
     assert "Traceback" not in result.stderr, result.stderr
     for cause in causes:
         assert cause in result.stderr, result.stderr
+
+
+def random_states(world, episodes=6):
+    rng = np.random.default_rng(0)
+    games = [
+        play(world, lambda state: state.actions[rng.integers(len(state.actions))], 4, seed)
+        for seed in range(episodes)
+    ]
+    return list(dict.fromkeys(step.state for game in games for step in game.transitions))

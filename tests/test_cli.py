@@ -73,11 +73,11 @@ def test_typed_facts_are_data(run):
             policy.best_action(text)
 
 
-def test_train_does_not_overwrite_unasked(tmp_path):
-    command = "train", "blocks", "--learner", "tg", "--episodes", 20
+def test_train_does_not_overwrite_unasked(write_world, tmp_path):
+    command = "train", write_world(LAMPS, "lamps.pl"), "--episodes", 1
     assert [cli(*command, cwd=tmp_path).returncode for _ in range(2)] == [0, 0]
-    assert sorted(path.name for path in (tmp_path / "runs").iterdir()) == ["blocks", "blocks-2"]
-    assert_refused(cli(*command, "--out", "runs/blocks", cwd=tmp_path), "already holds a run")
+    assert sorted(path.name for path in (tmp_path / "runs").iterdir()) == ["lamps", "lamps-2"]
+    assert_refused(cli(*command, "--out", "runs/lamps", cwd=tmp_path), "already holds a run")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import LAMPS, PROJECT, assert_refused, cli, swipl
+from support import LAMPS, PROJECT, assert_refused, cli, random_states, swipl
 
 import rrl
 from rrl.features.candidates import Language
@@ -18,7 +18,6 @@ from rrl.features.derived.sheet import Sheet
 from rrl.formats.records import plain, typed
 from rrl.logic.rules import Condition
 from rrl.search import sizes
-from rrl.world import play
 
 # Walk to the exit of a random tree of caves.
 CAVES = """\
@@ -81,15 +80,6 @@ terminal :- over.
 solved :- won.
 reward(_, 1) :- won.
 """
-
-
-def random_states(world, episodes=6):
-    rng = np.random.default_rng(0)
-    games = [
-        play(world, lambda state: state.actions[rng.integers(len(state.actions))], 4, seed)
-        for seed in range(episodes)
-    ]
-    return list(dict.fromkeys(step.state for game in games for step in game.transitions))
 
 
 @pytest.mark.parametrize("name", ["blocks", "keys", "lift", "examples/cabling", "examples/kilns"])

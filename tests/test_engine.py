@@ -151,17 +151,15 @@ print("usable")
         assert child.stdout.read() == "usable\n"
 
 
-def test_other_threads_and_forks_are_refused():
+def test_a_fork_is_refused():
     result = python("""
-import os, threading, rrl
+import os, rrl
 world = rrl.load_world("blocks")
 def use():
     try:
         world.start()
     except rrl.RRLError as error:
         print(error, flush=True)
-thread = threading.Thread(target=use)
-thread.start(); thread.join()
 if os.fork() == 0:
     use()
     os._exit(0)
@@ -169,7 +167,6 @@ os.wait()
 raise SystemExit(7 if world.start().actions else 1)
 """)
     assert (result.returncode, result.stderr) == (7, "")
-    assert "only the thread" in result.stdout
     assert "after a fork" in result.stdout
 
 

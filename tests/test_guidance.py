@@ -4,7 +4,7 @@ import pytest
 from support import assert_refused, cli
 
 import rrl
-from rrl.agents import LEARNERS
+from rrl.agents import EXPLORERS
 from rrl.agents.guidance import Guidance
 from rrl.runs.recording import record
 
@@ -30,7 +30,7 @@ OPTIONS = {
 }
 
 
-@pytest.mark.parametrize("learner", sorted(LEARNERS.keys() - {"auto", "pddl"}))  # those search
+@pytest.mark.parametrize("learner", sorted(set(EXPLORERS) - {"auto", "pddl"}))  # those search
 def test_a_trace_teaches_what_exploring_does_not_find(learner, write_world, tmp_path):
     world = rrl.load_world(write_world(LOCK))
     record(world, episodes=1, out=tmp_path / "open.trace")

@@ -6,7 +6,7 @@ import pytest
 from support import LAMPS, assert_refused, cli
 
 import rrl
-from rrl.agents import LEARNERS
+from rrl.agents import EXPLORERS
 from rrl.experiments import curves, save_figure
 
 
@@ -73,7 +73,7 @@ def test_a_report_is_refreshed_unless_it_was_edited(run):
     ("reward", "cause"),
     [("reward(_, R) :- R is foo + 1, true.", "foo"), ("reward(_, 0).", "learned nothing")],
 )
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", EXPLORERS)
 def test_a_run_stays_until_another_has_learned_something(run, write_world, reward, cause, learner):
     broken = write_world(LAMPS.replace("reward(_Action, 1) :- terminal.", reward), "lamps.pl")
     before = contents(run)

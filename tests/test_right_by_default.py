@@ -4,7 +4,7 @@ import pytest
 from support import LAMPS, swipl
 
 import rrl
-from rrl.agents import LEARNERS
+from rrl.agents import EXPLORERS
 from rrl.logic.scopes import Scope
 
 FEVER = """\
@@ -19,7 +19,7 @@ reward(_, 1) :- solved.
 """
 
 
-@pytest.mark.parametrize("learner", sorted(LEARNERS.keys() - {"table"}))
+@pytest.mark.parametrize("learner", sorted(set(EXPLORERS) - {"table"}))
 def test_a_threshold_lies_where_the_labels_change(write_world, learner):
     options = {"episodes": 8, "workers": 1} if learner == "rollout" else {}
     options |= {"episodes": 250} if learner == "tilde" else {}

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from rrl.agents import LEARNERS
+from rrl.agents import EXPLORERS
 from rrl.errors import RRLError
 from rrl.experiments import Comparison, compare, markdown
 from rrl.experiments.studies import Study
@@ -36,7 +36,7 @@ rrl.train(world, checkpoint_seconds=0, **options)
 def resume(study: Study) -> str:
     """Kill runs of every learner at random moments, and resume each."""
     lines: list[list[Any]] = []
-    for learner in LEARNERS:
+    for learner in EXPLORERS:
         with tempfile.TemporaryDirectory() as scratch:
             kills = killed_runs(Path(scratch), learner, EPISODES[learner], study.size(1, 4))
         episodes = ", ".join(str(episode) for episode, _ in kills)

@@ -4,6 +4,7 @@
             contract_names/1,           % -Names
             types/2,                    % +World, -Types
             objects/5,                  % +World, +Parameters, +Facts, +Actions, -Objects
+            must_have_numbers/3,        % +World, +Facts, -Nothing
             is_terminal/4,              % +World, +Parameters, +Facts, -Truth
             place/3                     % +World, +Heads, -Text
           ]).
@@ -190,6 +191,15 @@ answer(World, Answer) :-
               "the background predicate gives ~p, which is not ground; bind each argument, \c
                or declare it as an input, as in background(near(+place, place))", [Answer])
     ).
+
+%!  must_have_numbers(+World, +Facts, -Nothing) is det.
+%   Each of Facts, given as text, has a number wherever its declaration says so.
+
+must_have_numbers(World, Text, '') :-
+    text_term(Text, Facts),
+    forall(( World:fluent(Declaration), typed(Declaration, Fact, number, Value), member(Fact, Facts),
+             \+ number(Value), findall(Each, declares(World, fluent, Each, Fact), [_]) ),
+           fault([], "in ~q, ~q is not a number", [Fact, Value])).
 
 %!  is_terminal(+World, +Parameters, +Facts, -Truth) is det.
 %   Truth is `true` or `false`.

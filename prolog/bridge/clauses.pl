@@ -1,6 +1,7 @@
 :- module(rrl_clauses,
           [ own_clause/4,               % +World, ?Head, -Body, -Clause
             calls/4,                    % +World, ?Head, -Clause, -Goal
+            subgoal/3,                  % +World, +Body, -Goal
             reached/3,                  % +World, +Roots, -Reached
             draws/2                     % +World, +Goal
           ]).
@@ -51,6 +52,9 @@ own_clause(World, Head, Body, Clause) :-
 calls(World, Head, Clause, Goal) :-
     own_clause(World, Head, Body, Clause),
     subgoal(World, Body, Goal).
+
+%!  subgoal(+World, +Body, -Goal) is nondet.
+%   Goal is Body, or is called by it, at any depth.
 
 subgoal(World, Body, Goal) :-
     callable(Body),

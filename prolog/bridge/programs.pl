@@ -3,10 +3,13 @@
             values/6,                   % +Program, +World, +Parameters, +Facts, +Actions, -Values
             choice/5,                   % +Program, +World, +Parameters, +Facts, -Text
             answer/6,                   % +Program, +World, +Parameters, +Facts, +Visited, -Actions
-            explanation/6               % +Program, +World, +Parameters, +Facts, +Action, -Texts
+            explanation/6,              % +Program, +World, +Parameters, +Facts, +Action, -Texts
+            verdicts/5                  % +Program, +World, +Parameters, +Facts, -Verdicts
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module('../runtime/choice', [choose/3, action_value/3, reasons/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module('../runtime/choice', [choose/3, action_value/3]).
+:- use_module('../runtime/explanation', [defeat/4, preferences/3, reasons/3]).
 :- use_module('../runtime/guard', [guarded/1]).
 :- use_module('../runtime/declarations', [declaration/3, defines/2]).
 :- use_module('../runtime/faults', [fault/3]).
@@ -96,3 +99,18 @@ explanation(Program, World, Parameters, Facts, ActionText, Texts) :-
 reason_text(Reason, Text) :-
     numbervars(Reason, 0, _, [singletons(true)]),
     format(string(Text), "~W", [Reason, [quoted(true), numbervars(true)]]).
+
+%!  verdicts(+Program, +World, +Parameters, +Facts, -Verdicts) is det.
+%   Verdicts has a [Text, Reasons, Cause] for each legal action, the most preferred first.
+%   The first Cause is `chosen`.
+
+verdicts(Program, World, Parameters, Facts, Verdicts) :-
+    enter(World, Parameters, Facts),
+    guarded(preferences(Program, World, [Best|Others])),
+    findall([Text, Reasons, Cause],
+            ( member(Action, [Best|Others]),
+              quoted(Action, Text),
+              guarded(reasons(Program, Action, Reasons)),
+              ( Action == Best -> Cause = chosen ; guarded(defeat(Program, Best, Action, Cause)) )
+            ),
+            Verdicts).

@@ -10,6 +10,7 @@
             quoted/2                    % +Term, -Text
           ]).
 :- use_module('../runtime/guard', [message_text/2]).
+:- use_module('../runtime/state', [taken_over/0]).
 
 /** <module> The one way in from Python
 
@@ -18,7 +19,9 @@ argument is its result. Nothing is thrown across the boundary: the first
 character of a reply says whether the rest is a result or an error.
 */
 
-:- dynamic halted/0.
+:- dynamic
+    halted/0,
+    setting/2.                          % Flag, Value: each thread has its own flags
 :- meta_predicate optimised(0).
 
 :- multifile user:message_hook/3.
@@ -30,9 +33,9 @@ user:message_hook(cancel_halt(embedded), _, _).
 embed(Runtime, '') :-
     assertz(user:file_search_path(rrl, Runtime)),
     set_prolog_gc_thread(false),
-    set_prolog_flag(debug_on_error, false),
-    set_prolog_flag(stack_limit, 268_435_456),
-    set_prolog_flag(max_integer_size, infinite),        % in 9.2.9 a new engine's is 0
+    change_flag(debug_on_error, false, _),
+    change_flag(stack_limit, 268_435_456, _),
+    change_flag(max_integer_size, infinite, _),         % in 9.2.9 a new engine's is 0
     at_halt(( assertz(halted), cancel_halt(embedded) )).
 
 %!  serve(+Format, +Module, +Name, +Kinds, +Inputs, -Reply) is det.
@@ -42,6 +45,7 @@ embed(Runtime, '') :-
 %   a string stands as it is, and any other term is quoted.
 
 serve(Format, Module, Name, Kinds, Inputs, Reply) :-
+    ( taken_over -> forall(setting(Flag, Value), set_prolog_flag(Flag, Value)) ; true ),
     catch(invoke(Module, Name, Kinds, Inputs, Result), Error, true),
     (   retract(halted)
     ->  retractall(halted),
@@ -100,7 +104,10 @@ load(File, '') :- use_module(File, []).
 
 flag(Flag, Value) :- current_prolog_flag(Flag, Value).
 
-change_flag(Flag, Value, '') :- set_prolog_flag(Flag, Value).
+change_flag(Flag, Value, '') :-
+    set_prolog_flag(Flag, Value),
+    retractall(setting(Flag, _)),
+    assertz(setting(Flag, Value)).
 
 %!  optimised(:Goal) is semidet.
 %   Run Goal once; the clauses that it asserts get their arithmetic compiled.

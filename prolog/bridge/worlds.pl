@@ -1,6 +1,9 @@
 :- module(rrl_worlds,
           [ load/3,                     % +File, +Text, -Description
             has_goal/2,                 % +World, -Truth
+            unary_fluents/2,            % +World, -Names
+            enter_parameters/2,         % +World, +Parameters
+            draw_start/3,               % +World, +Options, -Parameters
             enter/3,                    % +World, +Parameters, +Facts
             enter/4,                    % +World, +Parameters, +Facts, -Nothing
             start/4,                    % +World, +Generator, +Parameters, -Reply
@@ -43,7 +46,9 @@ solved, the facts, and then each legal action.
 */
 
 :- meta_predicate drawing(+, 0).
-:- dynamic parameters_label/2.
+:- dynamic
+    parameters_label/2,                 % World, the text of its parameters
+    generator/2.                        % Generator, its state
 
 %!  load(+File, +Text, -Description) is det.
 %   Load a world. Description lists its module, warnings, other files and their aliases,
@@ -89,21 +94,23 @@ has_goal(World, Truth) :-
     ;   Truth = false
     ).
 
+%!  unary_fluents(+World, -Names) is det.
+%   Names are those of the fluents that are declared only with one argument.
+
+unary_fluents(World, Names) :-
+    findall(Name, ( World:fluent(Fluent), functor(Fluent, Name, 1),
+                    \+ ( World:fluent(Other), functor(Other, Name, Arity), Arity > 1 ) ), Names).
+
 %!  enter(+World, +Parameters, +Facts) is det.
 %!  enter(+World, +Parameters, +Facts, -Nothing) is det.
-%   Make a state that Python holds the current one.
+%!  enter_parameters(+World, +Parameters) is det.
+%   Make a state that Python holds the current one; or set its parameters alone.
 
 enter(World, Parameters, Facts, '') :-
     enter(World, Parameters, Facts).
 
 enter(World, Parameters, Facts) :-
-    (   parameters_label(World, Parameters)
-    ->  true
-    ;   text_term(Parameters, Values),
-        retractall(parameters_label(World, _)),
-        set_parameters(World, Values),
-        assertz(parameters_label(World, Parameters))
-    ),
+    enter_parameters(World, Parameters),
     (   state_label(World, Facts)
     ->  true
     ;   text_term(Facts, List),
@@ -111,19 +118,29 @@ enter(World, Parameters, Facts) :-
         label_state(World, Facts)
     ).
 
-%!  start(+World, +Generator, +Parameters, -Reply) is det.
-%   Draw a start. Parameters is the text of a list of Name=Value, in which a
-%   value one_of(Values) is drawn first.
+enter_parameters(World, Parameters) :-
+    (   parameters_label(World, Parameters)
+    ->  true
+    ;   text_term(Parameters, Values),
+        retractall(parameters_label(World, _)),
+        set_parameters(World, Values),
+        assertz(parameters_label(World, Parameters))
+    ).
+
+%!  start(+World, +Generator, +Choices, -Reply) is det.
+%!  draw_start(+World, +Options, -Parameters) is det.
+%   Draw a start, and make it the current state. Options is a list of Name=Value, in which a
+%   value one_of(Values) is drawn first. Choices is its text.
 
 start(World, Generator, Choices, Reply) :-
     text_term(Choices, Options),
-    drawing(Generator,
-            ( maplist(drawn, Options, Values),
-              term_to_atom(Values, Parameters),
-              enter(World, Parameters, '[]'),
-              start_state(World),
-              describe(World, 0, Reply)
-            )).
+    drawing(Generator, ( draw_start(World, Options, _), describe(World, 0, Reply) )).
+
+draw_start(World, Options, Parameters) :-
+    maplist(drawn, Options, Values),
+    term_to_atom(Values, Parameters),
+    enter_parameters(World, Parameters),
+    start_state(World).
 
 drawn(Name=Option, Name=Value) :-
     (   Option = one_of(Values)
@@ -206,24 +223,22 @@ optimal_steps(World, Parameters, Facts, Steps) :-
 
 expert(World, Generator, Parameters, Facts, Text) :-
     enter(World, Parameters, Facts),
-    (   drawing(Generator, ( World:expert(Action), ground(Action), legal_actions(World, Legal) )),
-        memberchk(Action, Legal)
-    ->  quoted(Action, Text)
-    ;   fault(head(World:expert(_)), "expert/1 gives no legal action in ~w", [Facts])
-    ).
+    drawing(Generator, expert_action(World, Action)),
+    quoted(Action, Text).
 
 %!  drawing(+Generator, :Goal) is semidet.
 %   Run Goal guarded, with its random numbers drawn from Generator.
 
 drawing(Generator, Goal) :-
-    nb_getval(Generator, State),
+    generator(Generator, State),
     set_random(state(State)),
     guarded(Goal),
     keep_generator(Generator).
 
 keep_generator(Generator) :-
     random_property(state(State)),
-    nb_setval(Generator, State).
+    retractall(generator(Generator, _)),
+    assertz(generator(Generator, State)).
 
 %!  seed(+Generator, +Seed, -Nothing) is det.
 %!  generator_state(+Generator, -Text) is det.
@@ -235,7 +250,7 @@ seed(Generator, Seed, '') :-
     keep_generator(Generator).
 
 generator_state(Generator, Text) :-
-    nb_getval(Generator, State),
+    generator(Generator, State),
     format(string(Text), "~k", [State]).
 
 set_generator_state(Generator, Text, '') :-

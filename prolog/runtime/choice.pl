@@ -3,7 +3,10 @@
             proposal/4,                 % +Policy, +World, -Action, -Source
             best_actions/3,             % +Policy, +World, -Actions
             action_value/3,             % +Policy, +Action, -Value
-            reasons/3                   % +Policy, +Action, -Reasons
+            ranking/2,                  % +Policy, -Ranking
+            score/4,                    % +Policy, +Ranking, +Action, -Score
+            keys/2,                     % +Goal, -Keys
+            rank/2                      % +Key, -Rank
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
@@ -98,6 +101,9 @@ method(Policy, World, Method) :-
         assertz(Policy:'$method'(Method))
     ).
 
+%!  ranking(+Policy, -Ranking) is det.
+%   Ranking is `p_value` or `q_value`: what a policy with no rules chooses by.
+
 ranking(Policy, Ranking) :-
     ( defines(Policy, p_value(_, _)) -> Ranking = p_value ; Ranking = q_value ).
 
@@ -117,7 +123,9 @@ rule(Policy, World, Action, Body, Number) :-
         assertz(compiled(Hash, Module, Number))
     ).
 
-% It is told by its form, since a world may have a ranked_by/1 of its own.
+%!  keys(+Goal, -Keys) is semidet.
+%   Goal ends a rule that ranks. It is told by its form, since a world may have a ranked_by/1 of its own.
+
 keys(ranked_by(Keys), Keys) :-
     member(Form, [[least(_)|_], [greatest(_)|_]]),
     subsumes_term(Form, Keys),
@@ -128,6 +136,9 @@ in_order(Keys, Action, Query, Proposal) :-
     findall(Rank-Action, ( call(Query), maplist(rank, Keys, Rank) ), Pairs),
     sort(Pairs, Sorted),
     member(Proposal, Sorted).
+
+%!  rank(+Key, -Rank) is det.
+%   The action with the least Rank is proposed first.
 
 rank(least(Expression), Rank) :- key_value(Expression, Value), Rank is Value + 0.0.
 rank(greatest(Expression), Rank) :- key_value(Expression, Value), Rank is 0.0 - Value.
@@ -152,7 +163,8 @@ any_action(World, Kinds) :-
     ).
 
 %!  action_value(+Policy, +Action, -Value) is det.
-%   Value is the policy's estimate of the return after the legal Action.
+%!  score(+Policy, +Ranking, +Action, -Score) is det.
+%   Value is the policy's estimate of the return after the legal Action. Score is by a ranking/2.
 
 action_value(Policy, Action, Value) :-
     score(Policy, q_value, Action, Value).
@@ -162,45 +174,4 @@ score(Policy, Ranking, Action, Score) :-
     ->  true
     ;   fault([], "the policy has no value for ~p: its root query fails in this state. \c
                    Was it trained for another kind of goal?", [Action])
-    ).
-
-%!  reasons(+Policy, +Action, -Reasons) is det.
-%   Reasons are the tests on the way to the legal Action's score, with their
-%   bindings; one that failed appears as `\+ Test`. For rules they are
-%   rule(Number) and the body of the first rule that proposes Action, or [].
-
-reasons(Policy, Action, Reasons) :-
-    (   defines(Policy, policy_rule(_, _))
-    ->  (   clause(Policy:policy_rule(Number, Action), Body),
-            phrase(trace(Body, Policy), Tests)
-        ->  Reasons = [rule(Number)|Tests]
-        ;   Reasons = []
-        )
-    ;   ranking(Policy, Ranking),
-        score(Policy, Ranking, Action, _),
-        Head =.. [Ranking, Action, _],
-        once(( clause(Policy:Head, Body), phrase(trace(Body, Policy), Reasons) ))
-    ).
-
-trace((First, Second), Policy) -->
-    !,
-    trace(First, Policy),
-    trace(Second, Policy).
-trace((Test -> Yes ; No), Policy) -->
-    !,
-    (   trace(Test, Policy)
-    ->  trace(Yes, Policy)
-    ;   [\+ Test],
-        trace(No, Policy)
-    ).
-trace(tree_value(Action, Value), Policy) -->     % the Q-tree of a policy that looks ahead
-    { clause(Policy:tree_value(Action, Value), Body) },
-    trace(Body, Policy),
-    !,
-    [tree_value(Action, Value)].
-trace(Goal, Policy) -->
-    { keys(Goal, _) -> true ; call(Policy:Goal) },
-    (   { member(Silent, [true, !, _ = _, legal(_)]), subsumes_term(Silent, Goal) }
-    ->  []
-    ;   [Goal]
     ).

@@ -62,7 +62,7 @@ offers(World, Head) :-
 reserved(Head) :-
     (   contract(Head, Use), Use \== free
     ;   member(Head, [ parameter_value(_, _), q_value(_, _), p_value(_, _), policy_rule(_, _),
-                       best_action(_, _), value(_, _, _), why(_, _, _) ])
+                       best_action(_, _), value(_, _, _), why(_, _, _), why_not(_, _, _) ])
     ).
 
 provide(World, Head) :-

@@ -29,7 +29,7 @@ before it runs, those that it shares with other goals, and a guess at its size.
 
 rule_query(World, Action, Body, Query) :-
     conjuncts(Body, Written),
-    (   append(Before, [legal(Action)|After], Written)
+    (   around_legal(Action, Written, Before, After)
     ->  (   is_plain(World, Body),
             precondition(World, Action, Conditions)
         ->  append([Before, Conditions, After], Goals),
@@ -50,6 +50,12 @@ rule_query(World, Action, Body, Query) :-
     ;   Query = Body
     ).
 
+% A rule may also ask whether some other action is legal.
+around_legal(Action, Goals, Before, After) :-
+    append(Before, [Goal|After], Goals),
+    Goal == legal(Action),
+    !.
+
 %!  ranking_query(+World, +Action, +Goals, +Check, -Query) is det.
 %   As rule_query/4, for the body Goals and then Check, which has the keys of a rule that
 %   ranks. But Query gives each Action once for each way to bind those keys.
@@ -58,7 +64,7 @@ ranking_query(World, Action, Goals, Check, Query) :-
     term_variables(Action, Arguments),
     maplist(sharing_all, [Check|Goals], [First|Described]),
     linked([First], Described, Arguments, Linked, _),
-    once(append(Before, [legal(Action)|After], Goals)),
+    around_legal(Action, Goals, Before, After),
     partition(in_part(Linked), Before, EarlyKeys, EarlyTests),
     partition(in_part(Linked), After, LateKeys, LateTests),
     append(EarlyTests, [legal(Action)|LateTests], Tests),

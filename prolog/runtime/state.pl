@@ -1,5 +1,6 @@
 :- module(rrl_state,
           [ declare_fluents/2,          % +World, +Indicators
+            taken_over/0,
             set_state/2,                % +World, +Facts
             flips/4,                    % +World, +Deleted, +Added, -Flips
             flip_facts/2,               % +World, +Flips
@@ -27,6 +28,7 @@ sorted list for each fluent, or `unknown` for one in the middle of a change.
 
 :- meta_predicate remembered(1, -).
 :- dynamic
+    holder/1,                           % The thread that last used a world
     memo/2,                             % The hash of a goal, Result
     fluents/2,                          % World, [Name/Arity] in the order of their facts
     group_number/3,                     % Fact, World, the argument of the state that holds it

@@ -6,6 +6,7 @@
             current_parameters/2,       % +World, -Parameters
             start_state/1,              % +World
             legal_actions/2,            % +World, -Actions
+            expert_action/2,            % +Module, -Action
             take_action/3,              % +World, +Action, -Reward
             draw_effect/4,              % +World, +Action, -Flips, -Earned
             apply_effect/5,             % +World, +Action, +Flips, +Earned, -Reward
@@ -35,6 +36,7 @@ changes its current state, and throws where the world breaks the contract.
 :- dynamic
     parameters/2,                       % World, [Name=Value]
     was_read/2,                         % Name, World
+    imagined_luck/1,                    % The state of a random generator
     goal_test/2.
 
 %!  goal_test(?World, ?Test) is nondet.
@@ -134,6 +136,21 @@ legal_actions(World, Actions) :-
     sort(Found, Actions),
     must_be_declared(Actions, World, action, legal(_)).
 
+%!  expert_action(+Module, -Action) is det.
+%   Action is the choice of the expert/1 that Module sees, which must be legal.
+
+expert_action(Module, Action) :-
+    (   Module:expert(Choice), ground(Choice), findall(Legal, Module:legal(Legal), Actions)
+    ->  true
+    ;   Actions = []
+    ),
+    (   memberchk(Choice, Actions)
+    ->  Action = Choice
+    ;   once(( default_module(Module, World), goal_test(World, _) )),
+        current_state(World, Facts),
+        fault(head(World:expert(_)), "expert/1 gives no legal action in ~q", [Facts])
+    ).
+
 %!  take_action(+World, +Action, -Reward) is det.
 %   Move the current state on by Action, which must be legal.
 
@@ -205,13 +222,13 @@ ended(World, Solved) :-
 imagining(World, Goal) :-
     current_state(World, Facts),
     random_property(state(Random)),
-    nb_getval(rrl_imagined_luck, Luck),
+    imagined_luck(Luck),
     setup_call_cleanup(set_random(state(Luck)),
                        once(Goal),
                        ( set_random(state(Random)), set_state(World, Facts) )).
 
 :- random_property(state(Own)), set_random(seed(0)), random_property(state(Luck)),
-   nb_setval(rrl_imagined_luck, Luck), set_random(state(Own)).
+   assertz(imagined_luck(Luck)), set_random(state(Own)).
 
 %!  without_chance(:Goal) is semidet.
 %   Run Goal once; it may not draw random numbers.

@@ -17,13 +17,24 @@ LEARNERS = {
     "replay": "rrl.agents.presets:Replay",
     "rollout": "rrl.agents.presets:Rollout",
     "pddl": "rrl.agents.presets:Planning",
+    "imitation": "rrl.agents.presets:Imitation",
     "table": "rrl.agents.table:TableAgent",
     "tilde": "rrl.agents.tilde:TildeAgent",
     "tg": "rrl.agents.tg:TGAgent",
     "model": "rrl.agents.model:ModelAgent",
 }
+EXPLORERS = [name for name in LEARNERS if name != "imitation"]
+"""Those that need no logs."""
 
-__all__ = ["DEFAULT_LEARNER", "LEARNERS", "Agent", "AgentSettings", "Budget", "Learner"]
+__all__ = [
+    "DEFAULT_LEARNER",
+    "EXPLORERS",
+    "LEARNERS",
+    "Agent",
+    "AgentSettings",
+    "Budget",
+    "Learner",
+]
 
 
 def learner_class(learner: Learner) -> type[Agent]:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rrl.agents.guidance import Guidance
+from rrl.errors import RRLError
 from rrl.policy import Policy
 from rrl.settings import setting
 from rrl.world import Action, Episode, State, World, play
@@ -73,6 +74,10 @@ class Agent(ABC):
     def further_sizes(self) -> list[dict[str, Any]]:
         """Sizes that it went on to, having seen a policy fail now and then at the usual ones."""
         return []
+
+    def start_from(self, policy: Policy) -> None:
+        """Take a policy that somebody wrote as the one to improve."""
+        raise RRLError("this learner cannot start from rules; use --learner auto or replay")
 
     def enter(self, world: World) -> None:
         """Go on in the same world under other parameters, as a curriculum does."""

@@ -35,5 +35,7 @@ class Labels(NamedTuple):
     """Whether there is evidence enough for derived features."""
     may_derive: bool = False
     """Whether there is, or will be if plain conditions fall short."""
+    least_price: float = 0
+    """Of a test, in fitting: among few noisy labels, one that helps a little may do so by luck."""
     lenient: Floats | None = None
     """Regrets that forgive a move towards any lasting progress, though not the shortest way."""

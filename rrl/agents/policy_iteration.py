@@ -19,6 +19,7 @@ from rrl.agents.classes.rules import RuleClass, RuleSettings
 from rrl.agents.classes.scores import ScoreClass, ScoreSettings
 from rrl.agents.labellers.base import Labeller, NothingToLabel
 from rrl.agents.labellers.experience import ExperienceLabeller, ExperienceSettings
+from rrl.agents.labellers.imitation import ImitationLabeller
 from rrl.agents.labellers.rollouts import RolloutLabeller, RolloutSettings
 from rrl.agents.labellers.search import SearchLabeller, SearchSettings
 from rrl.agents.labellers.trials import SizeFails
@@ -37,6 +38,7 @@ LABELLERS: dict[str, type[Labeller]] = {
     "search": SearchLabeller,
     "rollouts": RolloutLabeller,
     "fitted_q": ExperienceLabeller,
+    "imitation": ImitationLabeller,
 }
 POLICY_CLASSES: dict[str, type[PolicyClass[Any]]] = {"rules": RuleClass, "scores": ScoreClass}
 
@@ -84,6 +86,13 @@ class PolicyIteration(Agent):
         self._use_labeller(best if settings.labeller == "auto" else settings.labeller)
         self.evaluation = PairedEvaluation({self.policy_class.blank(): 0}, Objective())
         self.rounds_without_gain = self.rounds_without_fault = 0
+        self.is_given = False
+        """Whether the leader was written by somebody, and has yet to be played."""
+
+    def start_from(self, policy: Policy) -> None:
+        if (candidate := self.policy_class.adopted(policy)) is None:
+            super().start_from(policy)
+        self.evaluation, self.is_given = PairedEvaluation({candidate: 0}, Objective()), True
 
     @property
     def further_sizes(self) -> list[dict[str, Any]]:
@@ -114,9 +123,10 @@ class PolicyIteration(Agent):
         previous, incumbent = self.evaluation, self.evaluation.leader()
         fit = self.policy_class.fit(labels, incumbent, budget)
         if fit.is_premature:
-            self.evaluation = PairedEvaluation(fit.regrets, labels.objective)
+            kept = {incumbent: 0.0} if self.is_given else fit.regrets
+            self.evaluation = PairedEvaluation(kept, labels.objective)
             return
-        self.evaluation = self._evaluate(fit, labels.objective, budget)
+        self.evaluation, self.is_given = self._evaluate(fit, labels.objective, budget), False
         if labels.derives:
             self._climb_from_two(budget)
             self._play_final(previous, budget)
@@ -127,7 +137,7 @@ class PolicyIteration(Agent):
             for start in evaluation.ranking()[:2] if is_flawed and not labels.may_derive else ():
                 self._climb(start, self.policy_class.neighbours, budget)
             gain = evaluation.score(incumbent) - evaluation.score(evaluation.leader())
-        has_gained = gain > 2 * self.labeller.price_weight * self.settings.play_price
+        has_gained = gain > 2 * self.labeller.price
         fails = self.labeller.fails(self.evaluation, previous, fit)
         self.rounds_without_gain = 0 if has_gained else self.rounds_without_gain + 1
         self.rounds_without_fault = 0 if has_gained or fails else self.rounds_without_fault + 1
@@ -176,8 +186,7 @@ class PolicyIteration(Agent):
         return self.labeller.evaluation(handicaps, objective, budget)
 
     def _price(self, candidate: Any) -> float:
-        price = self.labeller.price_weight * self.settings.play_price
-        return float(price * self.policy_class.complexity(candidate))
+        return self.labeller.price * self.policy_class.complexity(candidate)
 
     def _climb(self, start: Any, changes: Callable[[Any], Iterable[Any]], budget: Budget) -> None:
         """Take each change that plays better, until none does or the steps are spent."""
@@ -281,6 +290,7 @@ class PolicyIteration(Agent):
                 evaluation.trials,
                 evaluation.units,
             ],
+            "is_given": self.is_given,
             "rounds_without": [self.rounds_without_gain, self.rounds_without_fault],
         }
 
@@ -303,3 +313,4 @@ class PolicyIteration(Agent):
             {x: dict(games) for x, _, games in candidates},
         )
         self.rounds_without_gain, self.rounds_without_fault = map(int, data["rounds_without"])
+        self.is_given = bool(data.get("is_given"))

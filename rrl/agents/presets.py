@@ -49,3 +49,19 @@ class Planning(PolicyIteration):
         skip_visited=True,
     )
     default_episodes, default_seconds = 20, None
+
+
+class Imitation(PolicyIteration):
+    """Rules that agree with recorded decisions. It takes no step, and reads no reward."""
+
+    Settings = with_defaults(
+        PolicyIterationSettings,
+        labeller="imitation",
+        guide_every=0,
+        labels=1200,
+        rounds=4,
+        patience=1,
+        price=0.03,
+        play_price=0.002,
+        climb_steps=60_000,
+    )

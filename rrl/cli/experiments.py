@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from rrl.cli.options import Overwrite, Parameters, SettingValues, progress_bar
+from rrl.cli.options import InWorld, Overwrite, Parameters, SettingValues, progress_bar, several
 from rrl.formats.assignments import read_assignments
 
 Jobs = Annotated[int | None, typer.Option(min=1, help="Processes. [default: one for each core]")]
@@ -71,7 +71,7 @@ def compare(
         "seconds": seconds,
         "at": at and read_assignments([f"at={at}"])["at"],
         "guide": guide,
-        "curriculum": _lists(curriculum),
+        "curriculum": several(curriculum),
         "test_on": read_assignments(test_on),
         "test_episodes": test_episodes,
         "test_max_steps": test_max_steps,
@@ -91,7 +91,8 @@ def compare(
 
 
 def report(
-    folder: Annotated[Path, typer.Argument(help="The folder of a run or of a comparison.")],
+    folder: Annotated[Path, typer.Argument(help="The folder of a run or a comparison; or rules.")],
+    world: InWorld = None,
     out: Annotated[
         Path | None, typer.Option(help="The page. [default: FOLDER/report.html]")
     ] = None,
@@ -103,8 +104,8 @@ def report(
     """Write one self-contained HTML page, and its figures as SVG and PNG."""
     from rrl import experiments
 
-    options: Any = {"test_on": _lists(test_on), "test_episodes": test_episodes}
-    print(experiments.report(folder, out=out, title=title, overwrite=overwrite, **options))
+    options: Any = {"test_on": several(test_on), "test_episodes": test_episodes}
+    print(experiments.report(folder, world, out=out, title=title, overwrite=overwrite, **options))
 
 
 def reproduce(
@@ -135,8 +136,3 @@ def reproduce(
         )
     print(text)
     print(f"\nSaved in {out}", file=sys.stderr)
-
-
-def _lists(texts: list[str] | None) -> dict[str, Any]:
-    values = read_assignments(texts).items()
-    return {name: value if isinstance(value, list | range) else [value] for name, value in values}

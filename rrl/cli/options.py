@@ -4,14 +4,32 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import rrl
+from rrl.errors import RRLError
+from rrl.formats.assignments import read_assignments
 from rrl.progress import OnProgress, Progress
+
+if TYPE_CHECKING:
+    from rrl.world.loading import WorldLike
 
 WorldName = Annotated[str, typer.Argument(metavar="WORLD", help="A built-in name, or a file.")]
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
+PolicyName = Annotated[
+    str,
+    typer.Argument(metavar="POLICY", help="A run folder, a file of rules, `expert` or `random`."),
+]
+InWorld = Annotated[
+    str | None,
+    typer.Option(
+        "--world",
+        metavar="WORLD",
+        help="The world of rules or a baseline: a built-in name, a file, or a run folder.",
+    ),
+]
 Parameters = Annotated[
     list[str] | None,
     typer.Option(
@@ -42,6 +60,21 @@ Background = Annotated[
     typer.Option(metavar="FILE", help="For a PDDL domain: more background predicates, in Prolog."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def world_of(world: str | None, problems: Any, background: Path | None) -> "WorldLike | None":
+    """Return what `--world` names, which for a PDDL domain needs the other two options."""
+    if world is None and (problems or background):
+        raise RRLError("--problems and --background go with a PDDL domain, given by --world")
+    if world and (problems or background):
+        return rrl.load_pddl(world, problems or (), background)
+    return world
+
+
+def several(texts: list[str] | None) -> dict[str, Any]:
+    """Read options of the form `NAME=A,B,C`, which may have just one value."""
+    values = read_assignments(texts).items()
+    return {name: x if isinstance(x, list | range) else [x] for name, x in values}
 
 
 @contextmanager

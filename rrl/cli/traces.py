@@ -23,7 +23,7 @@ def record(
     parameter: Parameters = None,
     episodes: Annotated[int, typer.Option(help="Episodes to play.")] = 10,
     run: Annotated[
-        Path | None, typer.Option("--run", metavar="RUN", help="Let this saved policy play.")
+        str | None, typer.Option("--run", metavar="POLICY", help="Let this run, or rules, play.")
     ] = None,
     random_moves: Annotated[
         float, typer.Option(metavar="CHANCE", help="Draw this share of the moves at random.")
@@ -84,7 +84,7 @@ def play(
 def watch(
     source: Annotated[
         str,
-        typer.Argument(metavar="RUN", help="A run folder, a trace, or a world with an expert."),
+        typer.Argument(metavar="RUN", help="A policy, a trace, or a world with an expert."),
     ],
     parameter: Parameters = None,
     gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a GIF instead.")] = None,
@@ -96,7 +96,7 @@ def watch(
     ] = None,
     delay: Annotated[float, typer.Option(help="Seconds for each step.")] = 0.25,
     world: Annotated[
-        str | None, typer.Option(metavar="FILE", help="The world, if a trace's is not built in.")
+        str | None, typer.Option(help="The world of rules, or of a trace if it is not built in.")
     ] = None,
     seed: Seed = 0,
     overwrite: Overwrite = False,

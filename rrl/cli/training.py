@@ -8,7 +8,15 @@ from typing import Annotated, Any
 import typer
 
 import rrl
-from rrl.cli.options import Background, Parameters, Problems, SettingValues, WorldName, progress_bar
+from rrl.cli.options import (
+    Background,
+    Parameters,
+    Problems,
+    SettingValues,
+    WorldName,
+    progress_bar,
+    several,
+)
 from rrl.errors import RRLError
 from rrl.formats.assignments import read_assignments
 
@@ -18,7 +26,9 @@ def train(
     parameter: Parameters = None,
     learner: Annotated[
         str | None,
-        typer.Option(help="auto (the default), replay, rollout, pddl, tg, tilde, table or model."),
+        typer.Option(
+            help="auto (the default), replay, rollout, pddl, tg, tilde, table, model or imitation."
+        ),
     ] = None,
     episodes: Annotated[int | None, typer.Option(help="Train for this many episodes.")] = None,
     seconds: Annotated[float | None, typer.Option(help="Train for this long.")] = None,
@@ -41,7 +51,16 @@ def train(
     problems: Problems = None,
     background: Background = None,
     start_from: Annotated[
-        Path | None, typer.Option(metavar="RUN", help="Begin with what another run has learned.")
+        Path | None,
+        typer.Option(
+            metavar="POLICY", help="Begin with a run's learning, or with a file of rules."
+        ),
+    ] = None,
+    logs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help="Learn from these traces or JSON Lines alone, with no simulator."
+        ),
     ] = None,
     out: Annotated[
         Path | None,
@@ -65,10 +84,11 @@ def train(
             episodes=episodes,
             seconds=seconds,
             seed=seed,
-            curriculum={name: _listed(v) for name, v in read_assignments(curriculum).items()},
+            curriculum=several(curriculum),
             validate_on=read_assignments(validate_on),
             guide=guide or (),
             start_from=start_from,
+            logs=logs or (),
             out=out,
             resume=resume,
             overwrite=overwrite,
@@ -78,11 +98,11 @@ def train(
     print(run.policy)
     ending = "Interrupted after" if run.interrupted else "Trained for"
     totals = f"{run.episodes:,} episode{'s' * (run.episodes != 1)}"
-    totals += f", {run.steps:,} steps, {run.seconds:.1f} s"
+    totals = f"{totals}, {run.steps:,} steps, " * (not logs) + f"{run.seconds:.1f} s"
     print(f"\n{ending} {totals}. Saved in {out}", file=sys.stderr)
     if run.interrupted:
         raise typer.Exit(130)
-    print(f"\n{rrl.summarize(run)}", file=sys.stderr)
+    print(f"\n{rrl.agreement(run) if logs else rrl.summarize(run)}", file=sys.stderr)
 
 
 def _settings(texts: list[str] | None) -> dict[str, Any]:
@@ -90,10 +110,6 @@ def _settings(texts: list[str] | None) -> dict[str, Any]:
     for name in settings.keys() & {"world", "learner", *(rrl.train.__kwdefaults__ or ())}:
         raise RRLError(f"{name} is not a setting of the learner; see `rrl train --help`")
     return settings
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | range) else [value]
 
 
 def _name(world: str) -> str:

@@ -9,12 +9,14 @@ import typer
 import rrl
 from rrl.cli.options import (
     Background,
+    InWorld,
     Parameters,
+    PolicyName,
     Problems,
-    RunFolder,
     Seed,
     SkipVisited,
     WorldName,
+    world_of,
 )
 from rrl.formats.assignments import read_assignments
 
@@ -43,7 +45,7 @@ def check(
 
 
 def solve(
-    run: RunFolder,
+    policy: PolicyName,
     problem: Annotated[Path, typer.Argument(metavar="PROBLEM.pddl", help="A PDDL problem.")],
     search: Annotated[
         bool, typer.Option("--search", help="If the policy alone fails, search with its help.")
@@ -53,10 +55,13 @@ def solve(
     ] = None,
     max_states: Annotated[int, typer.Option(help="States that --search may try.")] = 20_000,
     skip_visited: SkipVisited = True,
+    world: InWorld = None,
+    background: Background = None,
 ) -> None:
-    """Print a plan for a PDDL problem, by following a saved policy."""
+    """Print a plan for a PDDL problem, by following a policy."""
+    is_domain = bool(world and Path(world).is_file() and Path(world).suffix != ".pl")
     plan = rrl.solve(
-        run,
+        rrl.load_policy(policy, world_of(world, [problem] * is_domain, background)),
         problem,
         skip_visited=skip_visited,
         search=search,

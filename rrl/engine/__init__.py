@@ -3,6 +3,7 @@
 from rrl.engine.bridge import (
     ask,
     call,
+    exclusively,
     inference_limit,
     lines,
     query_each,
@@ -17,6 +18,7 @@ __all__ = [
     "NamePool",
     "ask",
     "call",
+    "exclusively",
     "find_swipl",
     "inference_limit",
     "lines",

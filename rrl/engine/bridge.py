@@ -10,6 +10,7 @@ Users' code runs under an inference limit, so every call returns soon, and Ctrl-
 import ctypes
 import os
 import threading
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -19,31 +20,46 @@ from rrl.engine.locate import PROLOG_FOLDER
 from rrl.errors import PrologError, RRLError
 from rrl.logic import terms
 
-_starting = threading.Lock()
+_turn = threading.RLock()
 _bridge: "_Bridge | None" = None
 
 
 def call(predicate: str, *inputs: terms.Value) -> str:
     """Call a predicate whose result is atomic, and return that as text."""
-    return _running().call("text", predicate, inputs)
+    return _served("text", predicate, inputs)
 
 
 def lines(predicate: str, *inputs: terms.Value) -> list[str]:
     """Call a predicate whose result is a list, and return each item as Prolog text."""
-    return _running().call("lines", predicate, inputs).split("\n")[:-1]
+    return _served("lines", predicate, inputs).split("\n")[:-1]
 
 
 def ask(predicate: str, *inputs: terms.Value) -> Any:
     """Call a predicate whose result is any term, and return that term."""
-    return terms.parse(_running().call("term", predicate, inputs))
+    return terms.parse(_served("term", predicate, inputs))
 
 
 def query_each(goals: Iterable[str]) -> list[bool]:
     """Say whether each goal has a solution, by pyswip's own slow route. It is only a baseline."""
-    _running()
-    from pyswip import Prolog
+    with exclusively():
+        from pyswip import Prolog
 
-    return [bool(list(Prolog.query(goal, maxresult=1))) for goal in goals]
+        return [bool(list(Prolog.query(goal, maxresult=1))) for goal in goals]
+
+
+@contextmanager
+def exclusively() -> Iterator[None]:
+    """Keep other threads waiting, for work that leaves something in Prolog between its calls."""
+    bridge = _running()
+    with _turn:
+        if bridge.own.is_attached:
+            yield
+            return
+        try:
+            bridge.attach()
+            yield
+        finally:
+            bridge.detach()
 
 
 def set_inference_limit(limit: int) -> None:
@@ -54,12 +70,13 @@ def set_inference_limit(limit: int) -> None:
 @contextmanager
 def inference_limit(limit: int) -> Iterator[None]:
     """Lower the limit for a while."""
-    before = int(call("serve:flag", "rrl_inference_limit"))
-    set_inference_limit(min(limit, before))
-    try:
-        yield
-    finally:
-        set_inference_limit(before)
+    with exclusively():
+        before = int(call("serve:flag", "rrl_inference_limit"))
+        set_inference_limit(min(limit, before))
+        try:
+            yield
+        finally:
+            set_inference_limit(before)
 
 
 def version() -> str:
@@ -68,23 +85,38 @@ def version() -> str:
     return f"{number // 10000}.{number // 100 % 100}.{number % 100}"
 
 
+def _served(format_: str, predicate: str, inputs: tuple[terms.Value, ...]) -> str:
+    bridge = _running()
+    with _turn if bridge.own.is_attached else exclusively():
+        return bridge.call(format_, predicate, inputs)
+
+
 def _running() -> "_Bridge":
     global _bridge
     if _bridge is None:
-        with _starting:
+        with _turn:
             _bridge = _bridge or _Bridge()
     if _bridge.process != os.getpid():
         raise RRLError("Prolog cannot be used after a fork: start processes with `spawn` or joblib")
-    if _bridge.thread is not threading.current_thread():
-        raise RRLError("Prolog serves only the thread that first used it: use processes instead")
     return _bridge
 
 
+class _Own(threading.local):
+    engine: ctypes.c_void_p | None = None
+    is_attached = False
+
+
 class _Bridge:
-    """The one Prolog engine. A call from another thread, or after a fork, would crash it."""
+    """The one Prolog. It keeps the current state, so threads take turns.
+
+    Each has an engine of its own, since an engine knows the C stack of the first that ran it.
+    """
 
     def __init__(self) -> None:
-        self.process, self.thread = os.getpid(), threading.current_thread()
+        self.process = os.getpid()
+        self.own = _Own()
+        self._spent: list[int | None] = []
+        """The engines of threads that have ended."""
         self._c = c = start_prolog()
         self._names: dict[str, tuple[int, int]] = {}
         self._formats = {name: c.PL_new_atom(name.encode()) for name in ("text", "lines", "term")}
@@ -94,6 +126,25 @@ class _Bridge:
         self._load_server()
         self._serve = c.PL_predicate(b"serve", 6, b"rrl_serve")
         self.call("text", "serve:embed", (str(PROLOG_FOLDER / "runtime"),))
+        self.own.engine = ctypes.c_void_p()
+        c.PL_set_engine(None, ctypes.byref(self.own.engine))
+
+    def attach(self) -> None:
+        c, own = self._c, self.own
+        if own.engine is None:
+            while self._spent:
+                c.PL_destroy_engine(self._spent.pop())
+            own.engine = ctypes.c_void_p(c.PL_create_engine(None))
+            weakref.finalize(own.engine, self._spent.append, own.engine.value)
+        if not own.engine or c.PL_set_engine(own.engine, None):
+            raise RRLError("SWI-Prolog could not start an engine for this thread")
+        own.is_attached = True
+
+    def detach(self) -> None:
+        """Prolog would clean up after a thread that ended with its engine, out of turn."""
+        if threading.current_thread() is not threading.main_thread():
+            self.own.is_attached = False
+            self._c.PL_set_engine(None, None)
 
     def _load_server(self) -> None:
         c, path = self._c, os.fsencode(PROLOG_FOLDER / "bridge" / "serve.pl")

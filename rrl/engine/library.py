@@ -29,6 +29,9 @@ _SIGNATURES: dict[str, list[Any]] = {
     "PL_put_int64": [c.c_int, _WORD, c.c_int64],
     "PL_cons_functor_v": [c.c_int, _WORD, _WORD, _WORD],
     "PL_get_nchars": [c.c_int, _WORD, c.c_void_p, c.c_void_p, c.c_uint],
+    "PL_create_engine": [c.c_void_p, c.c_void_p],
+    "PL_destroy_engine": [c.c_int, c.c_void_p],
+    "PL_set_engine": [c.c_int, c.c_void_p, c.c_void_p],
     "PL_predicate": [c.c_void_p, c.c_char_p, c.c_int, c.c_char_p],
     "PL_call_predicate": [c.c_int, c.c_void_p, c.c_int, c.c_void_p, _WORD],
 }

@@ -16,6 +16,9 @@ class NamePool:
         self._free: list[int] = []
 
     def take(self, owner: object) -> int:
-        number = self._free.pop() if self._free else next(self._fresh)
+        try:
+            number = self._free.pop()
+        except IndexError:
+            number = next(self._fresh)
         weakref.finalize(owner, self._free.append, number)
         return number

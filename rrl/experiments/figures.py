@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -76,6 +76,24 @@ def curves(
     return figure
 
 
+def interval_plot(
+    panels: Mapping[str, Mapping[str, Sequence[tuple[Any, ...]]]], x: str
+) -> "Figure":
+    """Draw a plot for each score, with a line for each name. A point is x, mean, low and high."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure((0.6 + 3.4 * len(panels), 3.4), layout="constrained")
+        grid = figure.subplots(1, len(panels), squeeze=False).flat
+        for axes, (y, lines) in zip(grid, panels.items(), strict=True):
+            handles = [_band(axes, list(points), n) for n, points in enumerate(lines.values())]
+            _dress(axes, x, y, log_x=False, log_y=False)
+            axes.set_ylabel(_TITLES.get(y, y.replace("_", " ")))
+        figure.legend(handles, list(lines), loc="outside lower center", frameon=False, ncols=2)
+    return figure
+
+
 def caption(names: Names, values: Sequence[Any]) -> str:
     pairs = zip(listed(names), values, strict=False)
     return ", ".join(str(v) if n in ("learner", "variant") else f"{n}={v}" for n, v in pairs)
@@ -88,6 +106,10 @@ def _draw(axes: "Axes", rows: list[Row], x: str, y: str, number: int) -> Any:
         if place is not None and (found := estimate(group, y)):
             mean = estimate(group, x) if x in COSTS else None
             points.append((mean[0] if mean else place, *found))
+    return _band(axes, points, number)
+
+
+def _band(axes: "Axes", points: list[tuple[Any, ...]], number: int) -> Any:
     if any(isinstance(point[0], str) for point in points):
         points = [(str(place), *rest) for place, *rest in points]
     else:

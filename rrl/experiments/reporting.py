@@ -17,15 +17,18 @@ from rrl.experiments.tables import cells, groups, select
 from rrl.formats.files import LEDGER, PathLike, read_text, write_outputs
 from rrl.formats.records import expecting_fields
 from rrl.policy import Policy, evaluate, folder, load_policy
+from rrl.policy.loading import needs_world
 from rrl.runs.session import Point
 from rrl.viewing.pages import pages
 from rrl.world import World
+from rrl.world.loading import WorldLike
 
 _COSTS = "episodes", "steps", "seconds"
 
 
 def report(
     path: PathLike,
+    world: WorldLike | None = None,
     *,
     out: PathLike | None = None,
     title: str | None = None,
@@ -33,15 +36,16 @@ def report(
     test_episodes: int = 30,
     overwrite: bool = False,
 ) -> Path:
-    """Write a page on the run or comparison in a folder, and return its path.
+    """Write a page on the run or comparison in a folder, or on rules in `world`. Return its path.
 
     The page, by default `report.html` there, needs no other file. Its figures are also saved as
     SVG and PNG in `NAME-figures` beside it. A run's policy is played under each value in `test_on`;
     by default the world's first whole-number parameter is taken at 1, 1.5 and 2 times its value.
     Without `overwrite`, it replaces only an earlier report's files, and those only if unedited.
     """
+    policy = load_policy(path, world) if world or needs_world(path) else None
     path = Path(path)
-    out = Path(out or path / "report.html")
+    out = Path(out or (path.with_suffix(".html") if policy else path / "report.html"))
     plots = _Plots(out.with_name(f"{out.stem}-figures"), {})
     if (path / RECORD).is_file():
         if test_on:
@@ -49,8 +53,8 @@ def report(
         comparison = Comparison.load(path)
         with expecting_fields(path / RECORD):
             default, parts = f"A comparison in {comparison.world}", _comparison(comparison, plots)
-    elif (path / folder.RECORD).is_file():
-        policy = load_policy(path)
+    elif policy or (path / folder.RECORD).is_file():
+        policy = policy or load_policy(path)
         default = f"A policy for {policy.world.domain.name}"
         parts = _run(path, policy, test_on, test_episodes, plots)
     else:

@@ -20,7 +20,7 @@ def library_call(name: str, arguments: tuple[Term, ...]) -> Atom:
     return Atom(LIBRARY + name, arguments)
 
 
-class Definition(Struct, frozen=True, cache_hash=True):
+class Definition(Struct, frozen=True, cache_hash=True, omit_defaults=True):
     """The name in its `head` is unique, and so is not for reading."""
 
     name: str
@@ -28,14 +28,17 @@ class Definition(Struct, frozen=True, cache_hash=True):
     body: Test
     types: tuple[str, ...]
     """Of each variable, to name it by."""
+    number: int = 0
+    """Which clause of that name it is. Only those that people write have several."""
 
     def __str__(self) -> str:
         name = namer(self.head, self.body, dict(enumerate(self.types)), keep_head=False)
-        return f"{self.head.text(name)} :- {conjunction(self.body, name)}."
+        return self.head.text(name) + f" :- {conjunction(self.body, name)}" * bool(self.body) + "."
 
 
 def definition_clauses(definitions: Iterable[Definition]) -> str:
-    return "".join(f"{each}\n" for each in {each.head.name: each for each in definitions}.values())
+    distinct = {(each.head.name, each.number): each for each in definitions}
+    return "".join(f"{each}\n" for each in distinct.values())
 
 
 def readable_names(

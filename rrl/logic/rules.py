@@ -1,5 +1,6 @@
 """Ordered lists of rules, and how they read as text and as Prolog."""
 
+import itertools
 from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -9,10 +10,21 @@ from msgspec.structs import replace
 
 from rrl.logic.complexity import Prices, complexity
 from rrl.logic.definitions import Definition, definition_clauses, namer, readable_names, renamed
-from rrl.logic.literals import Atom, Equality, Key, Namer, Negation, Test, renumbered, variables
+from rrl.logic.literals import (
+    Atom,
+    Equality,
+    Key,
+    Literal,
+    Namer,
+    Negation,
+    Test,
+    renumbered,
+    variables,
+)
 from rrl.logic.scopes import Scope
 from rrl.logic.terms import Compound, Term, Variable, show, substituted
 
+ARITHMETIC = "<", ">", "=<", ">=", "=:="
 RULE_PRICE = 0.75
 NEGATION_PRICE = 0.02
 """Only enough to break a tie: what holds is easier to read than what fails."""
@@ -58,12 +70,26 @@ class Clause(NamedTuple):
     name: Namer
 
 
-class Rule(Struct, frozen=True, cache_hash=True, dict=True):
+class Written(Struct, frozen=True, cache_hash=True):
+    """A rule as somebody wrote it. Its goals run in that order, since one may guard the next."""
+
+    head: Atom
+    tests: Test
+    keys: Test
+    types: tuple[str, ...]
+    """Of each variable, to name it by."""
+    is_query: bool
+    """Whether any order of its goals means the same."""
+
+
+class Rule(Struct, frozen=True, cache_hash=True, dict=True, omit_defaults=True):
     """Proposes each legal action that matches its root's head and meets its conditions."""
 
     scope: Scope
     """The root, and its *givens*: literals with one solution, which name things for conditions."""
     conditions: tuple[Condition, ...] = ()
+    written: Written | None = None
+    """If so, that is what runs, and the conditions only stand for it in learning."""
 
     @cached_property
     def complexity(self) -> float:
@@ -85,6 +111,9 @@ class Rule(Struct, frozen=True, cache_hash=True, dict=True):
 
         Equalities are folded into the head: `move(C,D) if D == floor` is `move(C,floor)`.
         """
+        if own := self.written:
+            name = namer(own.head, own.tests + own.keys, dict(enumerate(own.types)))
+            return Clause(own.head, own.tests, own.keys, name)
         root, size = self.scope.root, len(self.scope.types)
         types, ranking = dict(enumerate(self.scope.types)), 0
         body: Test = ()
@@ -112,17 +141,12 @@ class Rule(Struct, frozen=True, cache_hash=True, dict=True):
         """Write its head, its tests, and its keys, whose goals are written as functions."""
         head, tests, goals, name = self.parts
         values: dict[Variable, Term] = {Variable(v): Variable(v) for v in variables([head, *tests])}
-        keys = []
+        keys, functions = [], _functions(goals, set(variables([head, *tests])))
         for goal in goals:
             *inputs, last = substituted(goal.args, lambda v: values.get(v, v)) or [""]
             if isinstance(goal, Key):
                 keys.append(f"by {goal.name} {show(last, name)}")
-            elif (
-                isinstance(goal, Atom)
-                and isinstance(last, Variable)
-                and last.number >= 0
-                and last not in values
-            ):
+            elif goal in functions and isinstance(last, Variable):
                 values[last] = Compound(goal.name, tuple(inputs))
             else:
                 tests += (substituted(goal, lambda v: values.setdefault(v, v)),)
@@ -138,20 +162,34 @@ class Rule(Struct, frozen=True, cache_hash=True, dict=True):
     def _clause(self) -> str:
         """What follows the rule's number. What does not depend on the action comes first."""
         head, tests, ranking, name = self.parts
-        early, late, bound = list[str](), list[str](), set(head.variables)
-        is_derived = any(condition.cost for condition in self.conditions)
-        for literal in (*tests, *(x for x in ranking if not isinstance(x, Key))):
-            if bound.isdisjoint(literal.variables) and (
-                is_derived or not (late or isinstance(literal, Negation))
-            ):
-                early.append(literal.text(name))
-            else:
-                late.append(literal.text(name))
-                bound.update(literal.variables)
+        readings = tuple(x for x in ranking if not isinstance(x, Key))
+        if self.written:
+            free = itertools.takewhile(lambda x: set(head.variables).isdisjoint(x.variables), tests)
+            count = len(list(free))
+            first, rest = tests[:count], tests[count:]
+        else:
+            first, rest, readings = *self._hoisted(head, tests + readings), ()
+        early, late = ([x.text(name) for x in part] for part in (first, rest))
+        if self.written and not self.written.is_query:  # so that no planner reorders them
+            early, late = ([f"call(({', '.join(part)}))"] * bool(part) for part in (early, late))
+        late += [x.text(name) for x in readings]
         if keys := [x.text(name) for x in ranking if isinstance(x, Key)]:
             late.append(f"ranked_by([{', '.join(keys)}])")
         goals = [*early, f"legal({head.text(name)})", *late]
         return f"{head.text(name)}) :-\n    " + ",\n    ".join(goals) + ".\n"
+
+    def _hoisted(self, head: Atom, body: Test) -> tuple[Test, Test]:
+        early, late, bound = list[Literal](), list[Literal](), set(head.variables)
+        is_derived = any(condition.cost for condition in self.conditions)
+        for literal in body:
+            if bound.isdisjoint(literal.variables) and (
+                is_derived or not (late or isinstance(literal, Negation))
+            ):
+                early.append(literal)
+            else:
+                late.append(literal)
+                bound.update(literal.variables)
+        return tuple(early), tuple(late)
 
     def clause(self, number: int = 1) -> str:
         return f"policy_rule({number}, {self._clause}"
@@ -173,7 +211,10 @@ def readable(rules: Rules, taken: Collection[str]) -> Rules:
     def named(c: Condition) -> Condition:
         return replace(c, test=renamed(c.test, names), definitions=renamed(c.definitions, names))
 
-    return tuple(Rule(rule.scope, tuple(map(named, rule.conditions))) for rule in rules)
+    def own(x: Written | None) -> Written | None:
+        return x and replace(x, tests=renamed(x.tests, names), keys=renamed(x.keys, names))
+
+    return tuple(Rule(x.scope, tuple(map(named, x.conditions)), own(x.written)) for x in rules)
 
 
 def rule_clauses(rules: Rules) -> str:
@@ -182,6 +223,20 @@ def rule_clauses(rules: Rules) -> str:
     return (
         "\n".join([*clauses, *[definitions] * bool(definitions)]) or "policy_rule(1, _) :- fail.\n"
     )
+
+
+def _functions(goals: Test, known: set[int]) -> set[Literal]:
+    """Return the goals of keys whose last argument is new, and is read only as a key's value is."""
+    functions, read, tested = set[Literal](), set[int](), set[int]()
+    for place, goal in reversed(list(enumerate(goals))):
+        last = goal.args[-1] if goal.args else None
+        earlier = known.union(variables(goals[:place]), goal.variables[:-1])
+        is_call = isinstance(goal, Atom) and goal.name not in ("=", "is")
+        if is_call and isinstance(last, Variable) and last.number in read - tested - earlier:
+            functions.add(goal)
+        is_arithmetic = isinstance(goal, Key) or goal.name in ARITHMETIC
+        (read if is_arithmetic or goal in functions else tested).update(goal.variables)
+    return functions
 
 
 def _folded(head: Atom, body: Test) -> tuple[Atom, Test]:

@@ -1,8 +1,9 @@
 """Policies: acting, explaining, saving and scoring. Each kind imported here can be loaded."""
 
-from rrl.policy.base import Policy, load_policy
+from rrl.policy.base import Policy
 from rrl.policy.evaluation import Evaluation, evaluate
 from rrl.policy.linear import LinearPolicy
+from rrl.policy.loading import load_policy
 from rrl.policy.lookahead import LookaheadPolicy
 from rrl.policy.p_trees import PTreePolicy
 from rrl.policy.rules import RulePolicy

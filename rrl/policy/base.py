@@ -9,10 +9,12 @@ from typing import Any, ClassVar, Self
 
 from rrl.errors import RRLError
 from rrl.formats.diagrams import Box, dot, svg
+from rrl.formats.facts import Facts
 from rrl.formats.files import PathLike
 from rrl.formats.folders import Files, commit, locked
-from rrl.formats.records import expecting_fields, plain, typed
+from rrl.formats.records import plain, typed
 from rrl.policy import folder
+from rrl.policy.explanation import Explanation
 from rrl.world import Action, Program, State, World
 
 _KINDS: dict[str, type["Policy"]] = {}
@@ -21,7 +23,9 @@ _KINDS: dict[str, type["Policy"]] = {}
 class Policy(ABC):
     """A subclass gives its clauses and its picture (`__str__`), and does not change.
 
-    Where a method takes `facts`, they are a `State`, or text such as `"on(a,floor), clear(a)"`.
+    Where a method takes `facts`, they are a `State`, text such as `"on(a,floor), clear(a)"`,
+    tuples such as `[("on", "a", "floor")]`, or a dictionary such as `{"on": [("a", "floor")]}`.
+    Any thread may call it.
     """
 
     kind: ClassVar[str]
@@ -66,7 +70,7 @@ class Policy(ABC):
         return self.program.choice(state)
 
     def best_action(
-        self, facts: State | str, visited: Sequence[State | str] | None = None
+        self, facts: State | Facts, visited: Sequence[State | Facts] | None = None
     ) -> Action:
         """Return the policy's choice. A tie goes to the first action in the standard order.
 
@@ -82,20 +86,29 @@ class Policy(ABC):
             raise RRLError(f"every action leads to a visited state from {state.facts}")
         return action
 
-    def values(self, facts: State | str) -> dict[Action, float]:
+    def values(self, facts: State | Facts) -> dict[Action, float]:
         """Return the Q-value of each legal action."""
         state = self._state(facts)
-        if isinstance(facts, str):
+        if not isinstance(facts, State):
             self.program.answer(state)  # which refuses the facts of another size
         return dict(zip(state.actions, self.program.values(state, state.actions), strict=True))
 
-    def why(self, facts: State | str, action: Action | None = None) -> list[str]:
+    def why(self, facts: State | Facts, action: Action | None = None) -> list[str]:
         """Return the tests on the way to an action, by default the chosen one, with bindings."""
         state = self._state(facts)
         best = self.best_action(state)
         action = self.world.domain.read_action(action) if action else best
         state.must_allow(action)
         return self.program.reasons(state, action)
+
+    def explain(self, facts: State | Facts) -> Explanation:
+        """Return, for each legal action, the tests that it passed and why it lost."""
+        self.best_action(state := self._state(facts))  # which refuses what it cannot answer
+        return Explanation.of(self.program.verdicts(state), has_rules=self.kind == "rules")
+
+    def rule_number(self, state: State, action: Action) -> int | None:
+        """Return the number of the first rule that proposes an action, or 0; nothing for a tree."""
+        return None
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a run folder, whose `policy.pl` needs only SWI-Prolog."""
@@ -133,11 +146,9 @@ class Policy(ABC):
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
 
-    def _state(self, facts: State | str) -> State:
+    def _state(self, facts: State | Facts) -> State:
         if isinstance(facts, State):
             return facts
-        if not isinstance(facts, str):
-            raise RRLError(f"facts are text, such as 'on(a,floor), clear(a)', not {facts!r}")
         return self.world.domain.read_state(facts, self.world.parameters)
 
 
@@ -146,18 +157,3 @@ PolicyLike = Policy | PathLike
 
 def policy_from_data(world: World, data: dict[str, Any]) -> Policy:
     return _KINDS[data["kind"]].from_data(world, data)
-
-
-def load_policy(path: PolicyLike) -> Policy:
-    """Load the policy in a run folder, on the folder's own copy of the world.
-
-    A run folder is a program, as a Python script is: load only those that you trust.
-    """
-    if isinstance(path, Policy):
-        return path
-    world, data, record = folder.read_run(Path(path))
-    with expecting_fields(Path(path, folder.DATA)):
-        policy = policy_from_data(world, data)
-        policy.clauses()  # so that damage shows now
-    policy.record = record
-    return policy

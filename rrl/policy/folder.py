@@ -1,6 +1,8 @@
 """A run folder, which stands alone: it carries its own world and Prolog runtime."""
 
+import hashlib
 import textwrap
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +34,13 @@ def claim(folder: Path, *, overwrite: bool) -> None:
 
 def world_files(world: World) -> Files:
     files: Files = {f"{WORLD}/{name}": text for name, text in world.domain.sources.items()}
-    runtime = sorted(engine.PROLOG_FOLDER.glob(f"{RUNTIME}/*.pl"))
-    return files | {f"{RUNTIME}/{path.name}": read_text(path) for path in runtime}
+    return files | _runtime()
+
+
+@cache
+def _runtime() -> dict[str, str]:
+    paths = sorted(engine.PROLOG_FOLDER.glob(f"{RUNTIME}/*.pl"))
+    return {f"{RUNTIME}/{path.name}": read_text(path) for path in paths}
 
 
 def policy_files(
@@ -44,6 +51,7 @@ def policy_files(
     program = filled(
         "policy",
         picture=textwrap.indent(picture, "%   ", lambda _: True),
+        runtime=show(hashlib.sha256("".join(_runtime().values()).encode()).hexdigest()[:16]),
         world=show(main),
         parameters=domain.parameters_text(world.parameters, drawn=True),
         clauses=clauses,

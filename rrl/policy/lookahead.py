@@ -8,7 +8,7 @@ from rrl.formats.files import PathLike
 from rrl.formats.templates import filled
 from rrl.induction.tree import Tree
 from rrl.logic.terms import show
-from rrl.policy.base import load_policy
+from rrl.policy.loading import load_run
 from rrl.policy.model import Model
 from rrl.policy.trees import TreePolicy
 from rrl.settings import Settings, setting
@@ -87,7 +87,7 @@ class LookaheadPolicy(TreePolicy):
 
 def load_model(path: PathLike) -> Model:
     """Return the model that a run of the `model` learner saved."""
-    policy = load_policy(path)
+    policy = load_run(path)
     if not isinstance(policy, LookaheadPolicy):
         raise RRLError(f"{path} has no model: train with `--learner model`")
     return policy.model

@@ -11,7 +11,8 @@ from rrl.formats.files import PathLike
 from rrl.induction.criteria import majority
 from rrl.induction.tilde import Tilde, TildeSettings
 from rrl.induction.tree import Tree, unified
-from rrl.policy.base import Policy, PolicyLike, load_policy, policy_from_data
+from rrl.policy.base import Policy, PolicyLike, policy_from_data
+from rrl.policy.loading import load_run
 from rrl.policy.rules import RulePolicy
 from rrl.policy.trees import TreePolicy
 from rrl.seeds import derived_seed
@@ -71,9 +72,11 @@ class PTreePolicy(Policy):
 
 def q_policy(policy: PolicyLike) -> Policy:
     """Return the policy that acts by this one's Q-values: the Q-tree behind a P-tree or rules."""
-    policy = load_policy(policy)
+    policy = load_run(policy)
     if isinstance(policy, PTreePolicy):
         return policy.q
+    if isinstance(policy, RulePolicy) and policy.rules and not any(policy.q_tree.leaves()):
+        raise RRLError("these rules have no Q-values")
     return TreePolicy(policy.world, policy.q_tree) if isinstance(policy, RulePolicy) else policy
 
 
@@ -94,7 +97,7 @@ def draw_p_tree(
     `world` defaults to the one it was trained in, where its Q-values can be trusted.
     `settings` are those of `PTreeSettings`.
     """
-    chosen, policy = PTreeSettings.of(settings), load_policy(policy)
+    chosen, policy = PTreeSettings.of(settings), load_run(policy)
     q, (world, _) = q_policy(policy), open_world(world or policy.world, parameters)
     if episodes < 1 or max_steps < 1:
         raise RRLError("a P-tree needs at least one episode, of at least one step")

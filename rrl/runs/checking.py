@@ -61,6 +61,7 @@ class Report:
         return f"{self.findings}\n\n{self.summary}".strip()
 
 
+@engine.exclusively()
 def check(
     world: WorldLike,
     parameters: Parameters = None,

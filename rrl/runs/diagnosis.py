@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from rrl import engine
 from rrl.agents.labellers.exact_labels import Solution
 from rrl.agents.policy_iteration import PolicyIteration
 from rrl.arrays import Indices
@@ -28,6 +29,7 @@ CHANCE_MARGIN = 0.5
 Best: TypeAlias = dict[State, list[Action]]
 
 
+@engine.exclusively()
 def diagnose(run: Run) -> list[str]:
     """Return a paragraph for each sign that learning failed; none if there is no sign.
 

@@ -7,7 +7,7 @@ import numpy as np
 from rrl.errors import RRLError
 from rrl.formats.files import PathLike, claim
 from rrl.policy.base import PolicyLike
-from rrl.policy.evaluation import Acts
+from rrl.policy.loading import Acts
 from rrl.progress import OnProgress, Progress, quietly
 from rrl.runs.sources import load_player
 from rrl.seeds import derived_seed

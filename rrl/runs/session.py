@@ -122,7 +122,8 @@ class Training:
     def _progress(self) -> TrainingProgress:
         episodes, steps, seconds, *_ = self.curve[-1]
         share = min(self.config.share_done(episodes, self.seconds), 1)
-        note = f"episode {episodes}, score {_score(self.curve):.3g}"
+        score = f", score {_score(self.curve):.3g}" * bool(self.steps)
+        note = f"episode {episodes}{score}"
         totals: Any = {"episodes": episodes, "steps": steps, "seconds": seconds}
         return TrainingProgress(share, note, **totals, curve=self.curve, policy=self.policy)
 

@@ -1,9 +1,11 @@
 """Plans for PDDL problems, by following a policy."""
 
+from rrl import engine
 from rrl.errors import RRLError
 from rrl.formats.files import PathLike
 from rrl.logic.terms import parse
-from rrl.policy.base import PolicyLike, load_policy
+from rrl.policy.base import PolicyLike
+from rrl.policy.loading import load_policy
 from rrl.search.best_first import best_first
 from rrl.search.simulator import Simulator, Trial
 from rrl.search.starts import listed, unmet_goals
@@ -24,6 +26,7 @@ class Stuck(RRLError):
         self.steps = steps
 
 
+@engine.exclusively()
 def solve(
     policy: PolicyLike,
     problem: PathLike,

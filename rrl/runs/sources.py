@@ -1,14 +1,13 @@
 """A world and who plays in it, from whatever a user names."""
 
 import os
-from pathlib import Path
 
 from rrl.errors import RRLError
 from rrl.policy import Policy, load_policy
 from rrl.policy.base import PolicyLike
-from rrl.policy.evaluation import Acts
+from rrl.policy.loading import Acts, is_run_folder, needs_world, player_and_world
 from rrl.world import World
-from rrl.world.loading import Parameters, WorldLike, built_in_worlds, open_world
+from rrl.world.loading import Parameters, WorldLike, open_world
 
 
 def load_player(
@@ -19,12 +18,11 @@ def load_player(
     A world that is only named takes the parameters of the run folder that plays in it.
     """
     is_named = isinstance(world, str | os.PathLike)
-    if isinstance(world, Policy) or (
-        isinstance(world, str | os.PathLike)
-        and world not in built_in_worlds()
-        and Path(world).is_dir()
-    ):
-        policy = load_policy(world)
+    if needs_world(policy):
+        player, stage = player_and_world(policy, world, parameters)  # type: ignore[arg-type]
+        return stage, player
+    if isinstance(world, Policy) or is_run_folder(world):
+        policy = load_policy(world)  # type: ignore[arg-type]
         world = policy.world
     stage, _ = open_world(world)
     if isinstance(policy, str | os.PathLike):

@@ -9,11 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from tabulate import tabulate
 
+from rrl import engine
 from rrl.agents.labellers.exact_labels import Solution
 from rrl.agents.labellers.trials import STEPS_A_FACT
 from rrl.errors import RRLError
 from rrl.induction.preferences import mean_and_error
 from rrl.policy import Policy
+from rrl.policy.contrast import Difference
+from rrl.runs.changes import changes
 from rrl.runs.diagnosis import diagnose
 from rrl.runs.train import Run
 from rrl.search import exact, sizes
@@ -41,6 +44,14 @@ class Scores(NamedTuple):
     optimum: list[Game]
     """Empty unless it is known for every start."""
     has_goal: bool
+    before: list[Game]
+    """Of the rules that training started from, if any."""
+
+    def gain(self) -> str:
+        pairs = list(zip(self.policy, self.before, strict=False))
+        returns = Difference.of([new.total - old.total for new, old in pairs])
+        steps = Difference.of([new.steps - old.steps for new, old in pairs])
+        return f"At {self.size}, the return changed by {returns}, and the steps by {steps}."
 
     def fault(self) -> str | None:
         """Say what is poor, if anything is."""
@@ -68,6 +79,8 @@ class Summary:
     """For the training size, and then for each larger one."""
     advice: list[str]
     """If the policy is poor: the likely cause, and what to try."""
+    changes: str = ""
+    """If training started from rules, what became of them."""
 
     @property
     def is_poor(self) -> bool:
@@ -76,7 +89,8 @@ class Summary:
     def __str__(self) -> str:
         rows = []
         for each in self.scores:
-            players = {"policy": each.policy, "random": each.random, "optimum": each.optimum}
+            players = {"policy": each.policy, "before": each.before}
+            players |= {"random": each.random, "optimum": each.optimum}
             for player, games in players.items():
                 if games:
                     means = np.mean([(x.total, x.solved, x.steps) for x in games], axis=0)
@@ -91,11 +105,15 @@ class Summary:
         table = tabulate(rows, heads, "plain", colalign=sides, disable_numparse=True)
         faults = "; ".join(f"at {x.size} {x.fault()}" for x in self.scores if x.fault())
         verdict = [f"This policy is poor: {faults}."] if faults else []
-        return "\n\n".join([*verdict, *self.advice, table])
+        gains = "\n".join(each.gain() for each in self.scores if each.before)
+        return "\n\n".join(filter(None, [*verdict, *self.advice, self.changes, gains, table]))
 
 
+@engine.exclusively()
 def summarize(run: Run) -> Summary:
     """Play the policy on starts that training did not see: at its own size, and at larger ones."""
+    if run.logs:
+        raise RRLError("a run that learned from logs has no return to show: see rrl.agreement")
     world, agent = run.policy.world.with_parameters(), run.agent
     grows = world.capabilities.restartable and getattr(agent.settings, "grow", True)
     guessed = sizes.larger(world, sizes.size_parameters(world))[:2] if grows else []
@@ -106,7 +124,7 @@ def summarize(run: Run) -> Summary:
         except RRLError:
             if agent.validate_on:  # the world need not work at a size that was only guessed
                 raise
-    return Summary(scores, _advice(run, scores))
+    return Summary(scores, _advice(run, scores), changes(run))
 
 
 def _advice(run: Run, scores: Sequence[Scores]) -> list[str]:
@@ -142,11 +160,13 @@ def _scores(run: Run, trained: World, size: sizes.Size) -> Scores:
     own = list(played(STARTS, lambda trial: _game(world, run.policy, trial, skips)))
     random = list(played(min(RANDOM_STARTS, len(own)), lambda trial: _game(world, None, trial)))
     optimum = list(played(len(own), lambda trial: _best_game(world, trial, settings.discount)))
+    has_changed = run.before is not None and str(run.before) != str(run.policy)
+    before = list(played(len(own) * has_changed, lambda x: _game(world, run.before, x, skips)))
     world.close()
     domain = world.domain
     has_goal = domain.has_goal and ("solved" in domain.defines or not _avoids_ending(own, random))
     name = ", ".join(f"{name}={value}" for name, value in size.items()) or "the training size"
-    return Scores(name, own, random, optimum if len(optimum) == len(own) else [], has_goal)
+    return Scores(name, own, random, optimum if len(optimum) == len(own) else [], has_goal, before)
 
 
 def _avoids_ending(own: Sequence[Game], random: Sequence[Game]) -> bool:

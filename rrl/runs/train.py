@@ -11,11 +11,13 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from rrl import engine
 from rrl.agents import Agent, Budget, Learner
 from rrl.errors import RRLError
 from rrl.formats.files import PathLike, Paths
 from rrl.formats.folders import locked
 from rrl.policy import Policy, folder
+from rrl.policy.loading import load_policy, needs_world
 from rrl.progress import quietly
 from rrl.runs.checking import quick_check
 from rrl.runs.config import Config
@@ -23,6 +25,7 @@ from rrl.runs.session import Point, Training, TrainingProgress
 from rrl.runs.store import Store
 from rrl.world import Episode, World
 from rrl.world.loading import Parameters, WorldLike, open_world
+from rrl.world.logs import Logs
 from rrl.world.traces import load_traces
 
 
@@ -39,8 +42,13 @@ class Run:
     seconds: float
     interrupted: bool
     """Whether Ctrl-C ended it early."""
+    before: Policy | None = None
+    """The rules that it started from, if any."""
+    logs: Logs | None = None
+    """Those that it learned from, if any, and those that were held out."""
 
 
+@engine.exclusively()
 def train(
     world: WorldLike,
     learner: Learner | None = None,
@@ -55,6 +63,7 @@ def train(
     validate_on: Mapping[str, Any] | None = None,
     guide: PathLike | Sequence[PathLike | Episode] = (),
     start_from: PathLike | None = None,
+    logs: Paths = (),
     out: PathLike | None = None,
     resume: bool = False,
     overwrite: bool = False,
@@ -76,14 +85,28 @@ def train(
         validate_on: a larger case where the policy must hold too, as in `{"jobs": 20}`, or
             several, as in `{"jobs": [12, 20]}`. By default, the sizes times two and three.
         guide: trace files, or episodes, to learn from as well.
-        start_from: a run folder of the same learner and world file, whose learning is taken over.
+        start_from: a run folder of the same learner and world file, whose learning is taken over;
+            or a file of rules, to improve.
+        logs: traces or JSON Lines, to learn from with no simulator. A fifth is held out.
         out: a run folder to write, with a checkpoint every `checkpoint_seconds`.
         resume: continue the run in `out`, if it has begun. The budget counts from its start.
         overwrite: replace a run that is in `out`, once this one has learned something.
         on_progress: called after each episode; it may return `False` to stop.
         settings: those of the learner, such as `discount=0.95`.
     """
-    world, plans = open_world(world, parameters, problems, background)
+    logged, plans = None, list[Episode]()
+    if logs:
+        if guide or curriculum or validate_on or problems:
+            raise RRLError("logs are all that it learns from: no guide, problems or other sizes")
+        logged = Logs.read(logs, world, parameters)
+        world, plans, learner = logged.world, logged.training, learner or "imitation"
+        if learner != "imitation":
+            if start_from:
+                raise RRLError("with logs, only the learner imitation can start from a policy")
+            logged.must_have_rewards()
+            episodes, seconds = 0, None
+    else:
+        world, plans = open_world(world, parameters, problems, background)
     if resume and (out is None or overwrite):
         raise RRLError("to resume, name the run's folder (--out), and do not overwrite it")
     asked: dict[str, Any] = {"learner": learner, "seed": seed, "curriculum": curriculum}
@@ -92,13 +115,16 @@ def train(
     store = None if out is None else Store(Path(out), checkpoint_seconds)
     quick_check(world)
     traces = guidance(guide, world) + plans
+    before = load_policy(start_from, world) if start_from and needs_world(start_from) else None
     with ExitStack() as stack:
         if store and resume and store.has_checkpoint():
             stack.enter_context(locked(store.path))
-            training = store.resume(world, asked, traces)
+            training, before = store.resume(world, asked, traces), None
         else:
-            if start_from is None:
+            if start_from is None or before:
                 training = Training(world, Config.of(world, **asked), traces)
+                if before:
+                    training.agent.start_from(before)
             else:
                 training = Store(Path(start_from)).warm_start(world, asked, traces)
             if store:
@@ -122,7 +148,8 @@ def train(
     if store and store.holds_other_run:
         raise RRLError(f"training learned nothing, so the run in {out} was not replaced")
     totals = len(training.curve), training.steps, training.seconds
-    return Run(policy, training.agent, training.curve, *totals, training.budget.interrupted)
+    interrupted = training.budget.interrupted
+    return Run(policy, training.agent, training.curve, *totals, interrupted, before, logged)
 
 
 def guidance(guide: PathLike | Sequence[PathLike | Episode], world: World) -> list[Episode]:

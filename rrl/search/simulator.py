@@ -89,10 +89,11 @@ class Simulator:
 
     def __init__(self, module: str, clauses: str) -> None:
         self._module, self._is_random = module, clauses == RANDOM
-        self._program = Program(module, clauses)
+        self.program = Program(module, clauses)
         self.actions: list[Action] = []
         """Those of the last game."""
 
+    @engine.exclusively()
     def game(
         self, trial: Trial, skip_visited: bool, discount: float = 1, first: Action | None = None
     ) -> Game:
@@ -110,7 +111,7 @@ class Simulator:
             steps = len(self.actions)
             plan = manner, seed * is_pooled, steps, min(steps + _STEPS_A_CALL, limit)
             ending, *reply = engine.lines(
-                "search/games:play", self._program.module, self._module, *plan, discount
+                "search/games:play", self.program.module, self._module, *plan, discount
             )
             sums = [old + float(new) for old, new in zip(sums, reply, strict=False)]
             self.actions += reply[6:]
@@ -145,7 +146,7 @@ class Simulator:
         ]
 
     def _lines(self, name: str, state: State, *more: Any) -> list[str]:
-        where = self._program.module, self._module, state.parameters, state.facts
+        where = self.program.module, self._module, state.parameters, state.facts
         return engine.lines(f"search/rollouts:{name}", *where, *more)
 
 

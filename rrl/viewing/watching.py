@@ -68,11 +68,10 @@ def _trace_named(source: object, world: object) -> Path | None:
     if not isinstance(source, str | os.PathLike) or source in built_in_worlds():
         return None
     path = find_trace(source)
-    if path.is_file() and (
-        world or path.suffix != ".pl" or "\ntrace_format(" in f"\n{read_text(path)}"
-    ):
-        return path
-    return None
+    if not path.is_file():
+        return None
+    is_program = path.suffix == ".pl" or (world and path.suffix != ".trace")
+    return path if not is_program or "trace_format(" in read_text(path) else None
 
 
 def _world_of(path: Path) -> str:

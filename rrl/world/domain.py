@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from rrl import engine
 from rrl.errors import RRLError, unknown
 from rrl.formats.assignments import read_assignments
+from rrl.formats.facts import Facts, facts_text, term_text
 from rrl.formats.files import read_text, read_verbatim, write_atomically
 from rrl.formats.nesting import read_prolog, shallow
 from rrl.logic.terms import LIST, Compound, String, show
@@ -93,16 +94,21 @@ class Domain:
         """Return the parameters that differ from their defaults."""
         return {n: v for n, v in parameters.items() if repr(v) != repr(self.parameters[n])}
 
-    def read_state(self, facts: str, parameters: Mapping[str, Any]) -> State:
-        """Return the state that a user wrote, as in `on(a,floor), clear(a)`."""
+    @cached_property
+    def _unary(self) -> list[str]:
+        return list(engine.ask("worlds:unary_fluents", self.module))
+
+    def read_state(self, facts: Facts, parameters: Mapping[str, Any]) -> State:
+        """Return the state that a user gave, as in `on(a,floor), clear(a)`."""
+        facts = facts_text(facts, self._unary)
         text = self.parameters_text(parameters, drawn=True)
         return read_reply(
             engine.lines("worlds:read_state", self.module, text, shallow(facts.strip(), "facts"))
         )[1]
 
-    def read_action(self, text: str) -> Action:
+    def read_action(self, action: str | Sequence[Any]) -> Action:
         """Return the action that a user wrote, spelt as in `State.actions`."""
-        return engine.call("worlds:read_data", self.module, shallow(text.strip(), "action"))
+        return engine.call("worlds:read_data", self.module, shallow(term_text(action), "action"))
 
     def optimal_steps(self, state: State) -> float:
         """Ask the world's oracle. It is for evaluation, not for learners."""

@@ -39,6 +39,13 @@ def load_world(world: PathLike, /, **parameters: Any) -> PrologWorld:
 
     Each keyword sets a parameter. Given a range or a list, each episode draws one of its values.
     """
+    domain = Domain(path := world_path(world))
+    if "start" not in domain.defines:
+        raise RRLError(f"{path}: a world must define start/1, or else learn from --logs")
+    return PrologWorld(domain, parameters)
+
+
+def world_path(world: PathLike) -> Path:
     path = Path(world)
     if isinstance(world, str) and world in built_in_worlds():
         path = _WORLDS / f"{world}.pl"
@@ -46,10 +53,7 @@ def load_world(world: PathLike, /, **parameters: Any) -> PrologWorld:
         raise unknown("world", str(world), [*built_in_worlds(), "the path of a .pl file"])
     elif path.suffix.lower() in FRONT_ENDS:
         raise RRLError(f"{path} is a domain, which needs problems (--problems, or problems=)")
-    domain = Domain(path)
-    if "start" not in domain.defines:
-        raise RRLError(f"{path}: a world must define start/1")
-    return PrologWorld(domain, parameters)
+    return path
 
 
 def open_world(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from rrl import engine
 from rrl.world.state import Action, State
@@ -34,6 +35,9 @@ class Program:
 
     def reasons(self, state: State, action: Action) -> list[str]:
         return engine.lines("programs:explanation", *self._at(state), action)
+
+    def verdicts(self, state: State) -> Any:
+        return engine.ask("programs:verdicts", *self._at(state))
 
     def _at(self, state: State) -> tuple[str, str, str, str]:
         return self.module, self._world, state.parameters, state.facts

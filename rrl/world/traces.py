@@ -48,20 +48,21 @@ def find_trace(name: str | os.PathLike[str]) -> Path:
 
 
 def load_traces(
-    path: str | os.PathLike[str], world: World, *, any_task: bool = False
+    path: str | os.PathLike[str], world: World, *, any_task: bool = False, is_log: bool = False
 ) -> list[Episode]:
     """Return the episodes in a trace file. Each keeps the parameters that it was played under.
 
     Unless `any_task`, each must suit a learner in `world`: its root query must hold at the start.
+    If it `is_log`, `world` is a vocabulary, which may have another name and know no ending.
     """
     path = find_trace(path)
     trace = read_trace(path)
-    if trace.world != world.domain.name:
+    if trace.world != world.domain.name and not is_log:
         raise RRLError(
             f"{path}:{trace.world_line}: this is a trace of the world {trace.world}, "
             f"not of {world.domain.name}"
         )
-    episodes = [_episode(path, traced, world.domain.module) for traced in trace.episodes]
+    episodes = [_episode(path, traced, world.domain.module, is_log) for traced in trace.episodes]
     if not any_task:
         for traced, (start, _) in zip(trace.episodes, episodes, strict=True):
             own = world.domain.parameters_text(world.parameters, drawn=True)
@@ -74,7 +75,7 @@ def load_traces(
     return episodes
 
 
-def _episode(path: Path, traced: TracedEpisode, module: str) -> Episode:
+def _episode(path: Path, traced: TracedEpisode, module: str, is_log: bool) -> Episode:
     with at_line(path, traced.line):
         reply = engine.lines("traces:first_state", module, traced.parameters, traced.facts)
     episode = Episode(read_reply(reply)[1], [])
@@ -82,6 +83,10 @@ def _episode(path: Path, traced: TracedEpisode, module: str) -> Episode:
         with at_line(path, step.line):
             episode.transitions.append(_transition(module, episode.end, step))
     if traced.finished and not episode.end.terminal:
+        if is_log and episode.transitions:
+            last = episode.transitions.pop()
+            ended = last._replace(after=last.after._replace(actions=(), solved=True))
+            return Episode(episode.start, [*episode.transitions, ended])
         raise RRLError(
             f"{path}:{traced.end_line}: the episode is cut off: the world has not ended it. "
             "If it is meant to stop here, write end(stopped)"

@@ -2,6 +2,7 @@
 :- use_module('../../prolog/runtime/world').
 :- use_module('../../prolog/runtime/state').
 :- use_module('../../prolog/runtime/choice').
+:- use_module('../../prolog/runtime/explanation').
 :- use_module('../../prolog/runtime/concepts').
 :- use_module('../../prolog/runtime/moves').
 

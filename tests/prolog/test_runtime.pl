@@ -5,6 +5,7 @@
 :- use_module('../../prolog/runtime/guard').
 :- use_module('../../prolog/runtime/faults').
 :- use_module('../../prolog/runtime/choice').
+:- use_module('../../prolog/runtime/explanation').
 :- use_module('../../prolog/bridge/packs/pack_compiler').
 
 counter(World) :-

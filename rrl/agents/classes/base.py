@@ -52,6 +52,10 @@ class PolicyClass(ABC, Generic[T]):
     def clauses(self, candidate: T) -> str:
         """Return as much of its policy as play in training needs."""
 
+    def adopted(self, policy: Policy) -> T | None:
+        """Return a policy as a candidate, and draw on it in later fits; nothing if it is none."""
+        return None
+
     def complexity(self, candidate: T) -> float:
         return 0
 

@@ -28,7 +28,7 @@ from rrl.induction.tree import Tree
 from rrl.logic.literals import Comparison, Key, Threshold
 from rrl.logic.rules import Condition, Rule, Rules, rule_clauses
 from rrl.logic.scopes import Scope
-from rrl.policy import RulePolicy
+from rrl.policy import Policy, RulePolicy
 from rrl.seeds import derived_seed
 from rrl.settings import Settings, setting
 from rrl.world import State
@@ -68,6 +68,8 @@ class _State(Struct):
     q_tree: Tree | None = None
     library: list[Rule] = []
     """The rules of recent lists, the latest first."""
+    given: Rules = ()
+    """Those that training started from."""
     sample: list[State] = []
     read: set[int] = set()
     """A digest of each state whose derived features are known."""
@@ -90,6 +92,12 @@ class RuleClass(PolicyClass[Rules]):
 
     def clauses(self, candidate: Rules) -> str:
         return rule_clauses(candidate)
+
+    def adopted(self, policy: Policy) -> Rules | None:
+        if not isinstance(policy, RulePolicy):
+            return None
+        self.state.library, self.state.given = list(policy.rules), policy.rules
+        return policy.rules
 
     def complexity(self, candidate: Rules) -> float:
         return total_complexity(candidate)
@@ -119,9 +127,11 @@ class RuleClass(PolicyClass[Rules]):
             )
             lists += itertools.takewhile(lambda _: not budget.spent, others)
         if labels.may_derive and not labels.derives:
-            lists.append(tuple(map(_with_keys, best)))
+            lists += {tuple(map(_with_keys, best))} - {best}
         rules = itertools.chain(*lists, self.state.library)
         self.state.library = list(dict.fromkeys(rules))[:MAX_LIBRARY]
+        if self.state.given:
+            lists[0] = _as_given(self.state.given, best, search)
         by_text = {rule_clauses(rules): rules for rules in [*lists, incumbent]}
         regrets = {rules: on_paths.regret(search.restated(rules)) for rules in by_text.values()}
         return Fit(regrets, is_exact, _has_threshold(best))
@@ -252,7 +262,7 @@ class RuleClass(PolicyClass[Rules]):
         self, labels: Labels, candidates: Sequence[Any], table: Table | None = None
     ) -> RuleSearch:
         table = table or Table.of(self.matrix, candidates, labels.states)
-        how = {"noise": labels.noise, "penalty": self.settings.price}
+        how = {"noise": labels.noise, "penalty": max(self.settings.price, labels.least_price)}
         return RuleSearch(
             candidates, table, labels.regrets, labels.weights, trust=labels.trust, **how
         )
@@ -307,7 +317,7 @@ class RuleClass(PolicyClass[Rules]):
         self, labels: Labels, searches: list[RuleSearch], on_paths: RuleSearch, best: Rules
     ) -> Iterator[Rules]:
         """Yield lists that fit the best paths, and then ones that fit states weighted at random."""
-        rng, price = self.agent.rng, self.settings.price
+        rng, price = self.agent.rng, on_paths.penalty
         if labels.lenient is not None and labels.derives:
             lenient = searches[-1].changed(regrets=labels.lenient)
             yield self._best_of_many(lenient, best, Budget())
@@ -360,6 +370,16 @@ def _with_keys(rule: Rule) -> Rule:
         )
 
     return Rule(rule.scope, tuple(map(keyed, rule.conditions)))
+
+
+def _as_given(given: Rules, rules: Rules, search: RuleSearch) -> Rules:
+    """Put back the words of the given rules and, if it does no harm, their order."""
+    plain = (rule for rule in given if not any(c.cost for c in rule.conditions))
+    originals = {same: rule for rule in plain for same in search.restated((rule,))}
+    worded = tuple(originals.get(rule, rule) for rule in rules)
+    kept = iter(sorted((rule for rule in worded if rule in given), key=given.index))
+    ordered = tuple(next(kept) if rule in given else rule for rule in worded)
+    return min(ordered, worded, key=lambda x: search.regret(search.restated(x)))
 
 
 def _digest(state: State) -> int:

@@ -73,6 +73,11 @@ class Labeller(ABC):
         return False
 
     @property
+    def price(self) -> float:
+        """What a candidate must gain in play for each unit of its complexity."""
+        return float(self.price_weight * self.settings.play_price)
+
+    @property
     def further_sizes(self) -> list[Size]:
         """As for `Agent`."""
         return []

@@ -117,9 +117,9 @@ class Solution:
         met = self._path(0, choice, rng)
         return [self._label(state, True) for state in sorted(met, key=lambda x: -losses[x])[:count]]
 
-    def best_game(self) -> Game | None:
-        """Play best from the start, where there is no chance. Return nothing if that never ends."""
-        graph, state, total = self.space.graph, 0, 0.0
+    def best_game(self, state: int = 0) -> Game | None:
+        """Play best from a state, where there is no chance. Return nothing if that never ends."""
+        graph, total = self.space.graph, 0.0
         for steps in range(1, len(graph.sizes) + 1):
             example = graph.firsts[state] + self._of(self.values, state).argmax()
             step = np.searchsorted(graph.sources, example)
