@@ -33,7 +33,7 @@ from .runs.agreement import Agreement, agreement
 from .runs.checking import check
 from .runs.diagnosis import diagnose
 from .runs.recording import record
-from .runs.solving import Stuck, solve
+from .runs.solving import Plan, Stuck, solve
 from .runs.summary import Summary, summarize
 from .runs.train import Run, train
 from .runs.verifying import Verification, verify
@@ -60,6 +60,7 @@ __all__ = [
     "LookaheadPolicy",
     "Model",
     "PTreePolicy",
+    "Plan",
     "Policy",
     "Progress",
     "PrologError",

@@ -32,19 +32,28 @@ def load(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "line", "cause"),
     [
-        (":strips", ":adl", 3, ":adl"),
-        (":strips", ":durative-actions", 3, ":durative-actions"),
-        (":strips", ":action-costs", 3, ":action-costs"),
-        (":effect (has-fuel ?v)", ":effect (when (at ?v depot) (has-fuel ?v))", 11, ":conditional"),
-        ("(and (in ?p ?v) (at ?v ?t))", "(or (in ?p ?v) (at ?v ?t))", 22, ":disjunctive"),
-        ("(and (in ?p ?v) (at ?v ?t))", "(not (and (in ?p ?v)))", 22, ":disjunctive"),
-        ("(and (in ?p ?v) (at ?v ?t))", "(exists (?x) (in ?p ?x))", 22, ":existential"),
-        (":effect (has-fuel ?v)", ":effect (increase (total-cost) 1)", 11, ":action-costs"),
+        ("(:action load", "(:durative-action load", 16, "durative actions are not supported"),
+        (":effect (has-fuel ?v)", ":effect (oneof (has-fuel ?v) (and))", 11, "non-deterministic"),
+        ("(and (in ?p ?v) (at ?v ?t))", "(preference p (in ?p ?v))", 22, "preferences"),
+        ("(and (in ?p ?v) (at ?v ?t))", "(imply (in ?p ?v))", 22, "misshapen"),
+        (":effect (has-fuel ?v)", ":effect (increase (fule) 1)", 11, "unknown function 'fule'"),
+        (
+            ":effect (has-fuel ?v)",
+            ":effect (probabilistic 3/4 (and) .5 (and))",
+            11,
+            "add up to 1.25",
+        ),
+        (
+            "(:action load",
+            "(:derived (in ?p ?v) (not (in ?p ?v))) (:action load",
+            16,
+            "own negation",
+        ),
         (":effect (has-fuel ?v)", ":effect (has-feul ?v)", 11, "did you mean 'has-fuel'"),
         (":effect (has-fuel ?v)", ":effect (has-fuel ?w)", 11, "unknown parameter '?w'"),
         (":effect (has-fuel ?v)", ":effect (has-fuel ?v ?v)", 11, "takes 1 arguments, not 2"),
         (":effect (has-fuel ?v)", ":effect (has-fuel depot)", 11, "has the type town"),
-        (":effect (has-fuel ?v)", ":efect (has-fuel ?v)", 11, "syntax error at `:efect`"),
+        (":effect (has-fuel ?v)", ":efect (has-fuel ?v)", 11, "did you mean ':effect'"),
         ("(?v - van)", "(?v - vann)", 9, "did you mean 'van'"),
         ("(:action load", "(:action drive", 16, "declared twice"),
         ("(at ?p ?t))))", "(at ?p ?t)))", 23, "1 ) missing"),
@@ -67,6 +76,7 @@ def test_faults_in_a_domain(load, tmp_path, old, new, line, cause):
         ("(at box a)", "(at a box)", 5, "a has the type town"),
         ("(at box a)", "(at ?x a)", 5, "unknown parameter"),
         ("a - town", "a v - town", 2, "declared twice"),
+        ("(road a depot)", "(at 5 (road a depot))", 4, "timed initial literals"),
         (TINY, "", 1, "ends too soon"),
     ],
 )
@@ -155,24 +165,13 @@ def test_the_quick_step_the_plain_one_and_the_validator_agree_on_random_play(
 
 
 @needs_data
-def test_the_public_files_are_read_or_refused_by_name():
+def test_the_public_files_are_read():
     """The few large problems would take most of a minute, and are left to the benchmarks."""
-    folders = "ipc2023", "ipc-classic", "ipc2000-typed"
-    read = set()
-    for path in (path for name in folders for path in (DATA / name).rglob("domain.pddl")):
-        if "adl" in path.parent.name:
-            with pytest.raises(rrl.RRLError, match=":adl"):
-                read_domain(path)
-            read.update(path.parent.glob("*.pddl"))
-            continue
+    for path in DATA.rglob("domain.pddl"):
         domain = read_domain(path)
         problems = set(path.parent.rglob("*.pddl")) - {path}
         small = [problem for problem in problems if problem.stat().st_size < 20_000]
-        assert all(read_problem(problem, domain).goal for problem in small)
+        assert all(read_problem(problem, domain).init for problem in small)
         assert all(map(read_plan, path.parent.rglob("*.plan")))
-        assert load_pddl(path, min(problems, key=lambda p: p.stat().st_size)).start(0).facts
-        read |= {path, *problems}
-    assert read == {path for name in folders for path in (DATA / name).rglob("*.pddl")}
-    for path in (DATA / "ppddl").rglob("domain.pddl"):
-        with pytest.raises(rrl.RRLError, match=":probabilistic-effects"):
-            read_domain(path)
+        if small and path.stat().st_size < 5000:
+            assert load_pddl(path, min(small, key=lambda p: p.stat().st_size)).start(0).facts

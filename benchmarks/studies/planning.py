@@ -145,6 +145,21 @@ def against_pddlgym(study: Study) -> str:
     return markdown(["blocks", "rrl", "pddlgym", "ratio"], lines)
 
 
+def reading(study: Study) -> str:
+    """How the time to read and start a PDDL problem grows with its size."""
+    write_atomically(domain := study.folder / "domain.pddl", _BLOCKS)
+    seconds = {}
+    for blocks in (10, 200, 2000, study.size(5000, 20_000)):
+        write_atomically(problem := study.folder / f"towers-{blocks}.pddl", _towers(blocks))
+        began = time.process_time()
+        load_pddl(domain, problem).start(0)
+        seconds[blocks] = time.process_time() - began
+    # The smallest only starts Prolog.
+    del seconds[10]
+    lines = [[f"{n:,}", f"{t:.2f}", f"{t / seconds[200]:.0f}"] for n, t in seconds.items()]
+    return markdown(["blocks", "CPU s", "against the first"], lines)
+
+
 def _walk(step: Callable[[Any], Any], state: Any) -> Iterator[Any]:
     """Each step lists the legal actions, draws one, and returns the next state to Python."""
     while True:
@@ -191,4 +206,4 @@ _BLOCKS = """\
  :effect (and (holding ?x) (clear ?y) (not (on ?x ?y)) (not (clear ?x)) (not (handempty)))))
 """
 
-STUDIES = {"pddl": competitions, "pddlgym": against_pddlgym}
+STUDIES = {"pddl": competitions, "pddlgym": against_pddlgym, "pddl-reading": reading}

@@ -1,6 +1,7 @@
 :- module(rrl_pddl,
           [ taken/2,                    % +Indicators, -Names
             source/2,                   % +World, -Source
+            needs/2,                    % +World, -Needs
             problems/2                  % +World, -Problems
           ]).
 :- use_module(library(lists), [member/2]).
@@ -29,6 +30,12 @@ source(World, Source) :-
     ->  Source = [Text, Taken]
     ;   Source = []
     ).
+
+%!  needs(+World, -Needs) is det.
+%   Needs has the fields of that class in `rrl/world/pddl/needs.py`. A world that does not say is STRIPS.
+
+needs(World, Needs) :-
+    ( defines(World, pddl_needs(_)) -> World:pddl_needs(Needs) ; Needs = [goal, [], false] ).
 
 %!  problems(+World, -Problems) is det.
 %   Problems has the Name-Facts of each problem of such a world.

@@ -1,5 +1,6 @@
 :- module(rrl_worlds,
           [ load/3,                     % +File, +Text, -Description
+            note_origins/4,             % +World, +File, +Origins, -Nothing
             has_goal/2,                 % +World, -Truth
             unary_fluents/2,            % +World, -Names
             enter_parameters/2,         % +World, +Parameters
@@ -26,7 +27,7 @@
 :- use_module(library(solution_sequences), [distinct/2]).
 :- use_module(library(prolog_code), [comma_list/2]).
 :- use_module('../runtime/declarations', [must_be_declared/4, defines/2, offers/2]).
-:- use_module('../runtime/faults', [fault/3]).
+:- use_module('../runtime/faults', [fault/3, note_origin/3]).
 :- use_module('../runtime/guard', [guarded/1]).
 :- use_module('../runtime/dependencies', [module_program/2, program_aliases/2, program_files/2]).
 :- use_module('../runtime/state', [label_state/2, state_label/2]).
@@ -84,6 +85,13 @@ is_known(World, Goal) :-
          Module \== World,
          module_program(Module, World)
        ).
+
+%!  note_origins(+World, +File, +Origins, -Nothing) is det.
+%   World was generated, as File. Origins has [First, Source, Line] for each part, in order.
+
+note_origins(World, File, Origins, '') :-
+    atomic_list_concat([File, #, World], Copy),
+    forall(member([First, Source, Line], Origins), note_origin(Copy, First, Source:Line)).
 
 %!  has_goal(+World, -Truth) is det.
 %   Truth says whether the test of a goal has a clause that does not simply fail.

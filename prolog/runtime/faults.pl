@@ -1,5 +1,6 @@
 :- module(rrl_faults,
           [ fault/3,                    % +Place, +Format, +Arguments
+            note_origin/3,              % +Source, +First, +Place
             place_text/2                % +Place, -Text
           ]).
 :- use_module(library(lists), [min_member/2]).
@@ -16,6 +17,7 @@ A _place_ is one of
   - a list of places, of which the first that can be found counts
 */
 
+:- dynamic origin/3.                    % Source, its First line from there, File:Line
 :- multifile prolog:error_message//1.
 
 prolog:error_message(rrl(Where, Message)) -->
@@ -31,12 +33,20 @@ fault(Place, Format, Arguments0) :-
     place_text(Place, Where),
     throw(error(rrl(Where, Message), _)).
 
+%!  note_origin(+Source, +First, +Place) is det.
+%   Cite Place for the lines of a generated Source from First on. Note them in order.
+
+note_origin(Source, First, Place) :- asserta(origin(Source, First, Place)).
+
 %!  place_text(+Place, -Text) is det.
 %   Text is "FILE:LINE: ", or empty if Place is not in a file.
 
 place_text(Place, Text) :-
-    (   place_line(Place, Source, Line)
-    ->  source_path(Source, File),
+    (   place_line(Place, Source, Own)
+    ->  (   origin(Source, First, File:Line), First =< Own
+        ->  true
+        ;   source_path(Source, File), Line = Own
+        ),
         format(string(Text), "~w:~d: ", [File, Line])
     ;   Text = ""
     ).

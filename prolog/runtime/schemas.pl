@@ -8,7 +8,7 @@
             declared/4                  % +World, ?Kind, +Goal, -Declaration
           ]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/2]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [append/3, member/2]).
 :- use_module(declarations, [declaration/3, defines/2]).
 :- use_module(goals, [conjuncts/2, free/3, used/3]).
 :- use_module(world, [goal_test/2]).
@@ -132,20 +132,32 @@ unfolded(World, Goal, Literals) :-
     conjuncts(Body, Literals).
 
 %!  is_strips(+World) is semidet.
-%   Schemas and goal_literals/3 say all that there is to say, and shorter is better.
+%   Schemas and goal_literals/3 say all that there is to say, and only the goal is worth an action.
 
 is_strips(World) :-
     forall(( declaration(World, action, Declared), functor(Declared, Name, Arity) ),
            ( functor(Action, Name, Arity),
              precondition(World, Action, _),
-             findall(Body, effect_clause(World, Action, _, _, Body), [true]),
+             findall(Body, effect_clause(World, Action, _, _, Body), [Only]),
+             ( Only == true -> true ; is_cost(World, Only) ),
              once(schema(World, Action, _, _, _))
            )),
-    \+ defines(World, effect(_, _, _, _)),
     goal_test(World, terminal),
     findall(Body, clause(World:terminal, Body), [\+ Goal]),
     forall(unfolded(World, Goal, Literals), maplist(literal(World, fluent), Literals)),
     findall(reward(Action, Reward)-Body, clause(World:reward(Action, Reward), Body), Rewards),
-    Rewards = [reward(Any, Reward)-Where],
-    var(Any), number(Reward),
-    ( Reward > 0 -> Where == terminal ; Where == true ).
+    (   defines(World, effect(_, _, _, _))
+    ->  Rewards == [],
+        forall(clause(World:effect(_, _, _, _), Body), is_cost(World, Body))
+    ;   Rewards = [reward(Any, Reward)-Where],
+        var(Any), number(Reward),
+        ( Reward > 0 -> Where == terminal ; Where == true )
+    ).
+
+% It looks costs up in facts, and subtracts them from nothing.
+is_cost(World, Body) :-
+    conjuncts(Body, Goals),
+    append(Facts, [Last], Goals),
+    subsumes_term(_ is 0 - _, Last),
+    maplist(binds(World), Facts),
+    !.

@@ -10,7 +10,6 @@ start(Facts) :-
     problem(Drawn, Facts).
 
 terminal :- \+ unmet(_).
-reward(_, 1) :- terminal.
 
 %!  settled(+Object) is semidet.
 %   No goal about Object is unmet, and all that it rests on is settled too.

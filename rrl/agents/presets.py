@@ -46,6 +46,7 @@ class Planning(PolicyIteration):
         play_price=0.015,
         climb_steps=60_000,
         rollout_steps=20_000,
+        goal_first=True,
         skip_visited=True,
     )
     default_episodes, default_seconds = 20, None

@@ -71,6 +71,10 @@ def world_of(world: str | None, problems: Any, background: Path | None) -> "Worl
     return world
 
 
+def is_domain(world: str | None) -> bool:
+    return bool(world and Path(world).is_file() and Path(world).suffix != ".pl")
+
+
 def several(texts: list[str] | None) -> dict[str, Any]:
     """Read options of the form `NAME=A,B,C`, which may have just one value."""
     values = read_assignments(texts).items()

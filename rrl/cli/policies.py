@@ -26,6 +26,7 @@ from rrl.cli.options import (
     Seed,
     SettingValues,
     SkipVisited,
+    is_domain,
     progress_bar,
     several,
     world_of,
@@ -42,6 +43,10 @@ def evaluate(
     policy: PolicyName,
     world: InWorld = None,
     parameter: Parameters = None,
+    problem: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Start every episode from this PDDL problem."),
+    ] = None,
     against: Annotated[
         str | None,
         typer.Option(metavar="POLICY", help="Play this one too, on the same starts and luck."),
@@ -69,6 +74,8 @@ def evaluate(
     """Score a policy, in its own world or a larger one, alone or against another."""
     if plot and not sizes:
         raise RRLError("--plot draws the rows of --sizes, such as --sizes blocks=5,10,20")
+    if problem and is_domain(world):
+        problems = problems or [problem]
     player, stage = (
         rrl.q_policy(policy) if q_tree else policy,
         world_of(world, problems, background),
@@ -76,7 +83,8 @@ def evaluate(
     how: Any = {"episodes": episodes, "max_steps": max_steps, "skip_visited": skip_visited}
     result: Any
     with progress_bar("playing") as report:
-        how |= {"parameters": read_assignments(parameter), "seed": seed, "on_progress": report}
+        how |= {"parameters": read_assignments(parameter), "problem": problem}
+        how |= {"seed": seed, "on_progress": report}
         if sizes:
             how |= {"against": against, "plot": plot, "overwrite": overwrite}
             text = str(result := rrl.evaluate_sizes(player, several(sizes), stage, **how))

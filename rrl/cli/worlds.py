@@ -16,6 +16,7 @@ from rrl.cli.options import (
     Seed,
     SkipVisited,
     WorldName,
+    is_domain,
     world_of,
 )
 from rrl.formats.assignments import read_assignments
@@ -59,13 +60,12 @@ def solve(
     background: Background = None,
 ) -> None:
     """Print a plan for a PDDL problem, by following a policy."""
-    is_domain = bool(world and Path(world).is_file() and Path(world).suffix != ".pl")
     plan = rrl.solve(
-        rrl.load_policy(policy, world_of(world, [problem] * is_domain, background)),
+        rrl.load_policy(policy, world_of(world, [problem] * is_domain(world), background)),
         problem,
         skip_visited=skip_visited,
         search=search,
         max_steps=max_steps,
         max_states=max_states,
     )
-    print(*plan, f"; cost = {len(plan)} (unit cost)", sep="\n")
+    print(plan.text())

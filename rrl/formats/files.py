@@ -18,10 +18,10 @@ LEDGER = ".rrl-written"
 OVERWRITE = "or ask to overwrite it (--overwrite, or overwrite=True)"
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, errors: str = "strict") -> str:
     """Return a UTF-8 file's text, whatever its line ends, with no byte-order mark."""
     with _reading(path):
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding="utf-8-sig", errors=errors)
 
 
 def read_verbatim(path: Path) -> str:

@@ -1,130 +1,130 @@
-"""PDDL text as a syntax tree whose words know their lines.
-
-The grammar is the `pddl` package's. Its own reading of the tree keeps no lines, needs lower case,
-refuses harmless files and accepts misspelt ones, so `rrl.formats.pddl` reads the tree itself.
-"""
+"""PDDL text as nested lists of words that know their lines. Letter case does not matter."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
-from pddl.parser import GRAMMAR_FILE
+from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 
 from rrl.errors import RRLError
 
-Node: TypeAlias = Tree[Token]
+MAX_DEPTH = 150
+_GRAMMAR = r"""
+    start: _item*
+    _item: WORD | group
+    group: OPEN _item* ")"
+    OPEN: "("
+    WORD: /\?[^\s()?;]*|[^\s()?;]+/
+    %ignore /(\s|;[^\n]*)+/
+"""
 
-REQUIREMENTS = ":strips", ":typing", ":equality", ":negative-preconditions"
-_NEEDS = {
-    "or": ":disjunctive-preconditions",
-    "imply": ":disjunctive-preconditions",
-    "exists": ":existential-preconditions",
-    "forall": ":universal-preconditions or :conditional-effects",
-    "when": ":conditional-effects",
-    "oneof": ":non-deterministic",
-    ":derived": ":derived-predicates",
-    ":durative-action": ":durative-actions",
-    ":constraints": ":constraints",
-}
-_COVERED = f"which is not supported; rrl reads {', '.join(REQUIREMENTS)}"
+
+class Group(list["Node"]):
+    """What stands between two brackets."""
+
+    __slots__ = "depth", "line"
+    depth: int
+    line: int
+
+    @property
+    def head(self) -> str:
+        return self[0] if self and isinstance(self[0], str) else ""
+
+
+Node: TypeAlias = Group | Token
 
 
 class Source:
-    """One file. `kind` is `domain`, `problem` or `plan`."""
+    """One file."""
 
-    def __init__(self, path: Path, text: str, kind: str) -> None:
+    def __init__(self, path: Path, text: str) -> None:
         self.path = path
-        text = re.sub(r";.*", "", text).lower()
-        self._refuse_early(text, kind)
         try:
-            self.tree: Node = _parser().parse(text, start=kind)
+            parsed: Any = _parser().parse(text.lower())
         except UnexpectedInput as error:
             raise RRLError(f"{path}:{max(error.line, 1)}: {_cause(error, text)}") from None
+        self.items: list[Node] = parsed
+        for item in self.items:
+            if isinstance(item, Group) and item.depth > MAX_DEPTH:
+                raise self.fault(item, f"brackets are nested more than {MAX_DEPTH} deep")
 
-    def fault(self, where: Node | Token, cause: str) -> RRLError:
-        word = where if isinstance(where, Token) else words(where)[0]
-        return RRLError(f"{self.path}:{word.line}: {cause}")
+    def fault(self, where: Node, cause: str) -> RRLError:
+        return RRLError(f"{self.path}:{where.line}: {cause}")
 
-    def unsupported(self, node: Node) -> RRLError:
-        """Return the error for a bracket that goes beyond STRIPS."""
-        word = words(node)[1]
-        need = _NEEDS.get(word, ":numeric-fluents or :action-costs")
-        return self.fault(word, f"({word} ...) needs {need}, {_COVERED}")
+    def group(self, node: Node, wanted: str, size: int | None = None) -> Group:
+        """Return a node that must be in brackets, perhaps with so many items."""
+        if not isinstance(node, Group) or size not in (None, len(node)):
+            raise self.fault(node, f"expected {wanted}, not `{shown(node)}`")
+        return node
 
-    def sections(self, *names: str) -> list[Node]:
-        return [node for node in parts(self.tree) if node.data in names]
+    def word(self, node: Node, wanted: str) -> Token:
+        if isinstance(node, Group):
+            raise self.fault(node, f"expected {wanted}, not `{shown(node)}`")
+        return node
 
-    def _refuse_early(self, text: str, kind: str) -> None:
-        """Name what the grammar would only call a syntax error."""
+    def definition(self, kind: str) -> tuple[Token, list[Group]]:
+        """Return the name and the sections of the file's `(define (KIND name) ...)`."""
+        wanted = f"(define ({kind} NAME) ...)"
+        items = [x for x in self.items if not (isinstance(x, Group) and x.head == "in-package")]
+        if not items:
+            raise RRLError(f"{self.path}:1: the file ends too soon: expected {wanted}")
+        found = [x for x in items if _kind(x) == kind]
+        if not found and (other := _kind(items[0])):
+            raise self.fault(items[0], f"this is a PDDL {other}, and a {kind} is needed here")
+        # A domain and its problem may share a file.
+        for item in [x for x in items if not _kind(x)] + found[1:]:
+            raise self.fault(item, f"expected just one {wanted}, not `{shown(item)}`")
+        _, title, *sections = self.group(found[0], wanted)
+        name = self.word(self.group(title, f"({kind} NAME)", 2)[1], "a name")
+        return name, [self.group(section, "a section, such as (:init ...)") for section in sections]
 
-        def fault(offset: int, cause: str) -> RRLError:
-            line = text.count("\n", 0, offset) + 1
-            return RRLError(f"{self.path}:{line}: {cause}")
-
-        if (head := re.search(r"\(\s*define\s*\(\s*(domain|problem)\b", text)) and head[1] != kind:
-            raise fault(head.start(1), f"this is a PDDL {head[1]}, and a {kind} is needed here")
-        if listed := re.search(r"\(\s*:requirements([^()]*)", text):
-            others = [name for name in listed[1].split() if name not in REQUIREMENTS]
-            if others:
-                offset = text.index(others[0], listed.start(1))
-                raise fault(offset, f"the {kind} requires {' and '.join(others)}, {_COVERED}")
-        if block := re.search(r"\(\s*(:durative-action|:constraints)\b", text):
-            raise fault(block.start(1), f"({block[1]} ...) needs {_NEEDS[block[1]]}, {_COVERED}")
-
-
-def parts(node: Node) -> list[Node]:
-    return [child for child in node.children if isinstance(child, Tree)]
-
-
-def words(node: Node) -> list[Token]:
-    """Return the words under a node. A variable is one word, with its `?`."""
-    found: list[Token] = []
-    pending: list[Node | Token] = [node]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, Token):
-            found.append(item)
-        elif item.data == "variable":
-            name = item.children[-1]
-            assert isinstance(name, Token)
-            found.append(name.update(value=f"?{name}"))
-        else:
-            pending += reversed(item.children)
-    return found
+    def typed_list(self, nodes: Sequence[Node]) -> Iterator[tuple[Node, list[Token]]]:
+        """Yield each item of `a b - t c` with its type: several for `either`, or none."""
+        items, stream = list[Node](), iter(nodes)
+        for node in stream:
+            if isinstance(node, Group) or not re.match(r"-(?!\d)", node):
+                items.append(node)
+                continue
+            type_ = node.update(value=node[1:]) if node[1:] else next(stream, None)
+            if type_ is None or (isinstance(type_, Group) and type_.head != "either"):
+                raise self.fault(node, "after `-` comes a type, or (either ...)")
+            names = type_[1:] if isinstance(type_, Group) else [type_]
+            yield from ((item, [self.word(x, "a type") for x in names]) for item in items)
+            items = []
+        yield from ((item, []) for item in items)
 
 
-def typed_list(node: Node) -> Iterator[tuple[Token, list[Token]]]:
-    """Yield each name of `a b - t c` with its type: several for `either`, none if it has none."""
-    names: list[Token] = []
-    stream = iter(words(node))
-    for word in stream:
-        if word != "-":
-            names.append(word)
-            continue
-        types = [next(stream)]
-        if types == ["("]:
-            types = list(iter(stream.__next__, ")"))[1:]
-        yield from ((name, types) for name in names)
-        names = []
-    yield from ((name, []) for name in names)
+def shown(node: Node) -> str:
+    text = f"({' '.join(map(shown, node[:8]))})" if isinstance(node, Group) else str(node)
+    return text if len(text) <= 60 else f"{text[:56]} ..."
+
+
+def _kind(item: Node) -> str:
+    is_definition = isinstance(item, Group) and item.head == "define" and len(item) > 1
+    return item[1].head if is_definition and isinstance(item[1], Group) else ""
+
+
+class _Groups(Transformer[Token, Any]):
+    def start(self, items: list[Node]) -> list[Node]:
+        return items
+
+    def group(self, items: list[Any]) -> Group:
+        group = Group(items[1:])
+        group.line = items[0].line
+        group.depth = 1 + max((x.depth for x in group if isinstance(x, Group)), default=0)
+        return group
 
 
 @cache
 def _parser() -> Lark:
-    starts = ["domain", "problem", "plan"]
-    grammar = GRAMMAR_FILE.read_text(encoding="utf-8")
-    return Lark(
-        grammar, parser="lalr", start=starts, keep_all_tokens=True, maybe_placeholders=False
-    )
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_Groups())
 
 
 def _cause(error: UnexpectedInput, text: str) -> str:
-    surplus = text.count("(") - text.count(")")
-    hint = f"; the file has {abs(surplus)} more {'(' if surplus > 0 else ')'} than it should"
+    code = re.sub(";.*", "", text)
+    surplus = code.count("(") - code.count(")")
     if isinstance(error, UnexpectedToken) and error.token.type == "$END":
-        return "the file ends too soon" + (f"; {surplus} ) missing" if surplus > 0 else "")
-    word = re.match(r"[()]|[^\s()]{0,40}", text[error.pos_in_stream :])
-    return f"syntax error at `{word[0] if word else ''}`{hint if surplus else ''}"
+        return f"the file ends too soon; {surplus} ) missing"
+    return "this ) closes nothing" + f"; the file has {-surplus} too many" * (surplus < 0)

@@ -8,12 +8,13 @@ from typing import Any
 from tabulate import tabulate
 
 from rrl.errors import RRLError
+from rrl.formats.files import PathLike
 from rrl.intervals import difference_interval
 from rrl.policy.base import Policy, PolicyLike
 from rrl.policy.evaluation import Episodes, Evaluation, Played
 from rrl.policy.loading import Acts, needs_world, player_and_world
 from rrl.progress import OnProgress, Progress, quietly
-from rrl.world.loading import Parameters, WorldLike
+from rrl.world.loading import Parameters, WorldLike, at_problem
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ def evaluate_against(
     world: WorldLike | None = None,
     *,
     parameters: Parameters = None,
+    problem: PathLike | None = None,
     episodes: int = 100,
     max_steps: int | None = None,
     skip_visited: bool = False,
@@ -93,6 +95,7 @@ def evaluate_against(
         trained, here = second.world.domain.name, stage.domain.name
         if trained != here:
             raise RRLError(f"the policies are of different worlds, {here} and {trained}")
+    stage = at_problem(stage, problem) if problem else stage
     how = Episodes(episodes, max_steps, skip_visited, seed)
     own = how.games(first, stage, lambda done: on_progress(Progress(done.share_done / 2)))
     theirs = how.games(second, stage, lambda done: on_progress(Progress(0.5 + done.share_done / 2)))

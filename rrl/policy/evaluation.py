@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from rrl.errors import RRLError
+from rrl.formats.files import PathLike
 from rrl.intervals import score_interval
 from rrl.policy.base import Policy, PolicyLike
 from rrl.policy.baselines import Baseline
@@ -15,7 +16,7 @@ from rrl.search.simulator import Game, Trial, play_game
 from rrl.seeds import derived_seed
 from rrl.world import State, World, transitions
 from rrl.world.episodes import step_limits
-from rrl.world.loading import Parameters, WorldLike
+from rrl.world.loading import Parameters, WorldLike, at_problem
 
 
 class Played(NamedTuple):
@@ -103,6 +104,7 @@ def evaluate(
     world: WorldLike | None = None,
     *,
     parameters: Parameters = None,
+    problem: PathLike | None = None,
     episodes: int = 100,
     max_steps: int | None = None,
     skip_visited: bool = False,
@@ -112,11 +114,13 @@ def evaluate(
     """Play a policy, given as for `load_policy`, in `world`: by default the one it was trained in.
 
     Args:
+        problem: a PDDL problem of the world's domain, from which every episode starts.
         max_steps: by default a limit that grows with the case, and stops a loop sooner.
         skip_visited: pass over an action that leads to a state seen before, as `solve` does.
         seed: each episode's start depends on it alone, and is drawn apart from those of training.
     """
     player, world = player_and_world(policy, world, parameters)
+    world = at_problem(world, problem) if problem else world
     how = Episodes(episodes, max_steps, skip_visited, seed)
     return Evaluation.of(world, how.games(player, world, on_progress))
 

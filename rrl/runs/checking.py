@@ -23,6 +23,8 @@ from rrl.world import Domain, Episode, State, World, play
 from rrl.world.loading import Parameters, WorldLike, open_world
 
 SAMPLED_STATES = 40
+ENOUGH_TESTS = 20_000
+"""Once so many have been run, those of further actions are not."""
 _passed: weakref.WeakSet[Domain] = weakref.WeakSet()
 
 
@@ -37,6 +39,8 @@ class Report:
     """The literals that tests are made of, with `+` on an argument that must be bound."""
     candidates: dict[str, int] = field(default_factory=dict)
     """For each action, how many tests a tree may begin with."""
+    untried: int = 0
+    """The actions that those leave out."""
 
     @property
     def ok(self) -> bool:
@@ -52,7 +56,9 @@ class Report:
         if self.candidates:
             lines += ["", "Tests are made of:", *(f"  {mode}" for mode in self.bias), ""]
             lines.append(f"Candidate tests at the root: {sum(self.candidates.values()):,}")
-            lines += [f"  {head}: {count:,}" for head, count in self.candidates.items()] + [""]
+            lines += [f"  {head}: {count:,}" for head, count in self.candidates.items()]
+            lines += [f"  and {self.untried:,} more actions, not counted"] * bool(self.untried)
+            lines.append("")
         counts = {"error": len(self.errors), "warning": len(self.warnings)}
         verdict = ", ".join(f"{n} {word}{'s' * (n != 1)}" for word, n in counts.items())
         return "\n".join([*lines, verdict])
@@ -203,9 +209,14 @@ def _try_bias(language: Language, states: list[State], report: Report) -> None:
     for literals, slots, *_ in language.bias.modes:
         marked = ["+" * (slot.direction == "old") + slot.type for slot in slots]
         report.bias.append(", ".join(literal.text(marked.__getitem__) for literal in literals))
-    for kind, root in enumerate(language.roots):
+    seen = {kind for state in states for kind in language.kinds(state, state.actions)}
+    counts: dict[int, int] = {}
+    for kind in sorted(range(len(language.roots)), key=lambda kind: kind not in seen):
+        if sum(counts.values()) > ENOUGH_TESTS:
+            break
         cases = [Case(state, actions[:10]) for state, actions in language.cases(states, kind)]
-        scope = Scope.of(root)
-        candidates = language.candidates(scope, cases)
+        candidates = language.candidates(scope := Scope.of(language.roots[kind]), cases)
         language.pack(scope, candidates).cover(cases)
-        report.candidates[root.head.text(letter)] = len(candidates)
+        counts[kind] = len(candidates)
+    report.candidates = {language.roots[k].head.text(letter): counts[k] for k in sorted(counts)}
+    report.untried = len(language.roots) - len(counts)

@@ -175,7 +175,7 @@ def _optima(reach: Reach, starts: Collection[State]) -> Iterator[tuple[State, Ga
             space = exact.search(world, whole, limit - world.steps, 1, 2)
             if not space or space.graph.has_chance:
                 return
-            solution = Solution(space, DISCOUNT)
+            solution = Solution(space, DISCOUNT, haste=1e-3)
             # Where starts are few, many lie in the space of another.
             for number in range(len(space.nodes) if are_few else 1):
                 if (state := start._replace(facts=space.state(number).facts)) in starts:

@@ -64,7 +64,8 @@ def search(
     numbers = np.where(
         sizes > 0, np.cumsum(sizes > 0) - 1, np.where(marks == _SOLVED_MARK, SOLVED, UNSOLVED)
     )
-    rewards = np.where(is_taken, rewards + bonuses[targets], min(bonuses[sizes > 0].min(), 0))
+    idle = min(bonuses[sizes > 0].min(), rewards[is_taken].sum() / max(is_taken.sum(), 1), 0)
+    rewards = np.where(is_taken, rewards + bonuses[targets], idle)
     sources = (np.cumsum(sizes) - sizes).astype(np.intp)[nodes] + actions
     afters = numbers[np.where(is_taken, targets, nodes)]
     graph = Graph(sizes[sizes > 0].astype(np.intp), sources, afters, rewards, np.ones(len(sources)))

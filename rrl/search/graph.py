@@ -27,6 +27,8 @@ class Graph:
     afters: Indices
     rewards: Floats
     counts: Floats
+    dead_end: float | None = None
+    """The `floor`, if it is not to follow from the cost of a step."""
 
     def __post_init__(self) -> None:
         self.firsts = np.cumsum(self.sizes) - self.sizes
@@ -115,6 +117,8 @@ class Graph:
 
     def floor(self, discount: float) -> float:
         """The value of an end short of the goal, which is no escape from the cost of steps."""
+        if self.dead_end is not None:
+            return self.dead_end
         return min(0.0, self.step_reward) / max(1 - discount, 1e-3)
 
     def reachable(self, starts: list[int], allowed: Bits) -> Bits:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rrl import engine
 from rrl.errors import RRLError, unknown
@@ -23,19 +23,29 @@ COPIES = ".copies"
 _COPY = "rrl-world-"
 
 
+class Origin(NamedTuple):
+    """Where the lines of a generated world come from, from `first` on."""
+
+    first: int
+    file: str
+    line: int
+
+
 class Domain:
     """A world's declarations and predicates, shared by all its parameter settings.
 
     Each load is a fresh Prolog module, so an edited file never changes a world in use.
     """
 
-    def __init__(self, path: Path, text: str | None = None) -> None:
-        """Load the file at `path`, or `text` as if it were that file."""
+    def __init__(self, path: Path, text: str | None = None, origins: Sequence[Origin] = ()) -> None:
+        """Load the file at `path`, or `text` as if it were that file, made from `origins`."""
         text = read_prolog(path) if text is None else text
         path = path.absolute()
         module, notes, files, aliases, parameters, defaults, defined, capabilities, names = (
             engine.ask("worlds:load", str(path), text)
         )
+        if origins:
+            engine.call("worlds:note_origins", module, str(path), list(map(list, origins)))
         for note in notes:
             warnings.warn(note.text, stacklevel=2)
         self.name = path.stem

@@ -4,6 +4,7 @@ A *front end* is a module that compiles another language to a Prolog world. It o
 
 - `open_files(path, problems, background)`: the world, and any guidance beside its problems
 - `world_name(path)`
+- `at_problem(world, path)`: the same world, with each episode starting from another problem
 - `origin(world)`: what the world was made from, or `None` if it did not make it
 """
 
@@ -77,6 +78,17 @@ def world_name(path: Path) -> str:
     """Return the name that the world in a file will have."""
     front_end = _front_end(path, ())
     return str(front_end.world_name(path)) if front_end else path.stem
+
+
+def at_problem(world: World, problem: PathLike) -> World:
+    """Return the world in which each episode starts from this file of its front end."""
+    for front_end in map(import_module, FRONT_ENDS.values()):
+        if front_end.origin(world) is not None:
+            found: World = front_end.at_problem(world, problem)
+            return found
+    raise RRLError(
+        f"the world {world.domain.name} is not of a planning domain, so it has no problems"
+    )
 
 
 def have_same_origin(world: World, other: World) -> bool:

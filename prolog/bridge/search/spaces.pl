@@ -67,7 +67,11 @@ regress(World, Literal) :-
                ( assertz(relevant(Action)), maplist(regress(World), Conditions) ))
     ).
 
-possible(World, Literals) :- include(is_static_fact(World), Literals, Facts), maplist(holds(World), Facts).
+% Where the fixed facts allow too many bindings to list, the variables stay free, which prunes less.
+possible(World, Literals) :-
+    include(is_static_fact(World), Literals, Facts),
+    once(findnsols(10_000, Facts, maplist(holds(World), Facts), Bindings)),
+    ( length(Bindings, 10_000) -> true ; member(Facts, Bindings) ).
 
 is_static_fact(World, Literal) :- declared(World, fluent, Literal, _), is_static(World, Literal).
 

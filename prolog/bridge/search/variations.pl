@@ -57,7 +57,7 @@ reversible(World, _, Memory, Memory, Choice) :-
 
 can_undo(World, Flips) :-
     \+ World:terminal,
-    World:effect(Back, Deleted, Added),
+    ( World:effect(Back, Deleted, Added) ; clause(World:effect(Back, Deleted, Added, _), _) ),
     (   member(Lost, Flips), \+ World:Lost
     ->  member(Lost, Added)
     ;   Flips = [Gained|_],
@@ -83,7 +83,7 @@ object(Fact, Object) :- compound(Fact), sub_term(Object, Fact), atom(Object).
 named_atoms(World, Named) :- named(World, Named), !.
 named_atoms(World, Named) :-
     findall(Name/Arity, ( declaration(World, background, Goal), functor(Goal, Name, Arity) ), Background),
-    reached(World, [legal/1, effect/3, terminal/0, constant/2|Background], Predicates),
+    reached(World, [legal/1, effect/3, effect/4, terminal/0, constant/2|Background], Predicates),
     findall(Atom, ( member(Name/Arity, Predicates), functor(Head, Name, Arity),
                     own_clause(World, Head, Body, _), object(Head-Body, Atom) ), Found),
     sort(Found, Named),

@@ -1,6 +1,7 @@
 """From a space that has been searched whole, to labels."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from rrl.world import Action, State
 MAX_REGRET = 3.0
 """That of a dead end."""
 STEP_NOISE, RETURN_NOISE = 0.2, 0.02
+DEAD_END = 1000
+"""Where the goal comes first, what missing it costs, in units of the dearest step."""
 MAX_PATH = 100
 STRAY = 0.2
 """The chance that a labelled path takes any action."""
@@ -53,17 +56,34 @@ class Solution:
     Otherwise it is a loss of return, undiscounted wherever that is finite.
     """
 
-    def __init__(self, space: Space, discount: float, known: Objective | None = None) -> None:
+    def __init__(
+        self,
+        space: Space,
+        discount: float,
+        known: Objective | None = None,
+        haste: float | None = None,
+    ) -> None:
+        """Given `haste`, the goal comes before any saving, and each step costs that share more."""
         self.space, graph = space, space.graph
+        self._graph = graph
         gaps = self._solve(discount)
         waits = graph.waiting_costs(self.values, discount)
-        has_goal = graph.has_goal(gaps / waits) or bool(known and known.has_goal)
+        must_solve = haste is not None and bool((graph.afters == SOLVED).any())
+        has_goal = must_solve or graph.has_goal(gaps / waits) or bool(known and known.has_goal)
         going, last = graph.rewards[graph.afters >= 0], graph.rewards[graph.afters == SOLVED]
         is_even = graph.step_reward <= 0 and len(set(going)) <= 1 and len(set(last)) <= 1
         counts_steps = (
             has_goal and is_even and (known is None or known.counts_steps or not known.has_goal)
         )
-        if not counts_steps and (graph.is_acyclic or (has_goal and (going <= 0).all())):
+        if not counts_steps and must_solve and (going <= 0).all():
+            sizes = np.abs(graph.rewards) + 1e-9
+            hurried = (
+                graph.rewards - (haste or 0) * np.abs(going).mean() if going.size else graph.rewards
+            )
+            self._graph = replace(graph, rewards=hurried - 1e-9, dead_end=-DEAD_END * sizes.max())
+            gaps = self._solve(1)
+            gaps[(graph.best(self.values) <= self._graph.floor(1))[graph.owners]] = 0
+        elif not counts_steps and (graph.is_acyclic or (has_goal and (going <= 0).all())):
             gaps = self._solve(1)
         self.matters = graph.best(gaps) > 0
         """For each state, whether the choice does."""
@@ -78,7 +98,7 @@ class Solution:
             self._lenient = np.where(graph.progress(is_alive), 0, self.regrets)
 
     def _solve(self, discount: float) -> Floats:
-        graph = self.space.graph
+        graph = self._graph
         self.values = graph.solve(discount)
         gaps: Floats = graph.best(self.values)[graph.owners] - self.values
         gaps[gaps < 1e-7 * np.abs(self.values)] = 0

@@ -52,6 +52,7 @@ class SearchSettings(Settings):
     rollout_steps: int = setting(10_000, "simulator steps of rollouts in a round")
     max_work: int = setting(700_000, "steps of play after which no round is begun")
     grow: bool = setting(True, "also play at two and three times the world's size")
+    goal_first: bool = setting(False, "reaching the goal matters more than any cost")
     skip_visited: bool = setting(False, "the policy will be run so that it skips visited states")
 
 

@@ -22,6 +22,8 @@ SMALL_SPACE = 4000
 """Steps. Many small spaces teach more than a few large ones."""
 MAX_MISSES = 3
 """Starts too large to search, after which no more are tried."""
+HASTE = 0.1
+"""So that an action which costs nothing is still not worth taking idly."""
 MIN_SPACES, LABELS_A_SPACE = 8, 10
 
 
@@ -108,7 +110,8 @@ class Spaces:
         if not (space := self._space(start, steps)):
             return None
         old = self.known.objective
-        solution = Solution(space, self.trials.agent.settings.discount, old)
+        settings = self.trials.agent.settings
+        solution = Solution(space, settings.discount, old, HASTE if settings.goal_first else None)
         new = solution.objective
         if not old or (solution.matters.any() and old._replace(scale=new.scale) != new):
             self.known.objective = new

@@ -1,20 +1,26 @@
 """PDDL domains as ordinary Prolog worlds."""
 
 import os
+import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from rrl import engine
 from rrl.errors import RRLError
 from rrl.formats.files import PathLike, Paths, read_text
-from rrl.formats.pddl import Atom, read_domain, read_plan, read_problem
+from rrl.formats.pddl import read_domain, read_pddl, read_plan, read_problem
+from rrl.formats.pddl_model import Atom, PDDLDomain
 from rrl.logic.terms import Compound, parse
 from rrl.world.domain import Domain
 from rrl.world.episodes import Episode, Transition
+from rrl.world.pddl.goals import ground_goals
 from rrl.world.pddl.names import Names
-from rrl.world.pddl.text import OWN_NAMES, world_text
+from rrl.world.pddl.needs import Needs
+from rrl.world.pddl.text import LATER_NAMES, OWN_NAMES, world_text
 from rrl.world.prolog import PrologWorld
 from rrl.world.protocol import World
-from rrl.world.state import Action
+from rrl.world.state import Action, State
 
 
 def load_pddl(domain: PathLike, problems: Paths, background: PathLike | None = None) -> PrologWorld:
@@ -25,18 +31,53 @@ def load_pddl(domain: PathLike, problems: Paths, background: PathLike | None = N
         background: a Prolog file with more `background/1` declarations, and their clauses.
     """
     read = read_domain(Path(domain))
-    files = problem_files(problems)
-    wanted = [(name, len(types)) for name, types in read.predicates.items()]
-    wanted += [(name, 1) for name in read.parents]
-    own = {*read.predicates, *read.parents}.intersection(OWN_NAMES)
-    names = Names(read, own.union(engine.ask("pddl:taken", wanted)))
-    starts = {name: read_problem(path, read) for name, path in files.items()}
-    if background is None:
-        return PrologWorld(Domain(Path(f"{read.name}.pl"), world_text(names, starts, None)), {})
-    extra = Path(background)
-    read_text(extra)  # so that a missing file is reported as such
-    path = extra.with_name(f"{read.name}{'-world' * (extra.stem.lower() == read.name)}.pl")
-    return PrologWorld(Domain(path, world_text(names, starts, extra.name)), {})
+    starts = {name: read_problem(path, read) for name, path in problem_files(problems).items()}
+    goals = [goal for problem in starts.values() for goal in ground_goals(problem, read)]
+    needs = Needs.of(read, list(starts.values()), goals)
+    names, stem = Names(read, _taken(read, needs), needs), _file_name(read)
+    path, extra = Path(f"{stem}.pl"), Path(background) if background else None
+    if extra:
+        read_text(extra)  # so that a missing file is reported as such
+        path = extra.with_name(f"{stem}{'-world' * (extra.stem.lower() == stem)}.pl")
+    return PrologWorld(Domain(path, *world_text(names, starts, extra.name if extra else None)), {})
+
+
+def _taken(domain: PDDLDomain, needs: Needs) -> set[str]:
+    wanted = [(name, len(types)) for name, types in domain.predicates.items()]
+    wanted += [(name, len(domain.functions[name]) + 1) for name in needs.kept]
+    wanted += [(name, 1) for name in domain.parents]
+    effects = (effect for schema in domain.actions.values() for effect in schema.effects)
+    is_strips = needs == Needs(kept=[]) and all(isinstance(effect, Atom) for effect in effects)
+    own = {name for name, _ in wanted} & {*OWN_NAMES, *(() if is_strips else LATER_NAMES)}
+    return own.union(engine.ask("pddl:taken", wanted))
+
+
+def _file_name(domain: PDDLDomain) -> str:
+    return re.sub(r"[^\w-]", "_", domain.name)
+
+
+class _OneProblem(PrologWorld):
+    """A world whose every episode starts from the same facts."""
+
+    def __init__(self, domain: Domain, parameters: Mapping[str, Any], facts: str) -> None:
+        super().__init__(domain, parameters)
+        self._facts = facts
+
+    def with_parameters(self, **parameters: Any) -> "_OneProblem":
+        return _OneProblem(
+            self.domain, self.domain.changed(self.parameters) | parameters, self._facts
+        )
+
+    def start(self, seed: int | None = None) -> State:
+        if seed is not None:
+            engine.call("worlds:seed", self.generator, seed)
+        return self.domain.read_state(self._facts, self.parameters)
+
+
+def at_problem(world: World, problem: PathLike) -> PrologWorld:
+    """Return a PDDL world in which each episode starts from this problem, trained on or not."""
+    facts = problem_facts(pddl_names(world), problem)
+    return _OneProblem(world.domain, world.domain.changed(world.parameters), facts)
 
 
 def open_files(
@@ -47,7 +88,7 @@ def open_files(
 
 
 def world_name(domain: Path) -> str:
-    return read_domain(domain).name
+    return _file_name(read_domain(domain))
 
 
 def problem_files(problems: Paths) -> dict[str, Path]:
@@ -71,8 +112,8 @@ def problem_files(problems: Paths) -> dict[str, Path]:
 def _is_problem(path: Path) -> bool:
     if path.suffix.lower() != ".pddl" or path.name.startswith("."):
         return False
-    code = "".join(line.partition(";")[0] for line in read_text(path).lower().splitlines())
-    return not "".join(code.split()).startswith("(define(domain")
+    code = "".join(line.partition(";")[0] for line in read_pddl(path).lower().splitlines())
+    return "(define(problem" in (text := "".join(code.split())) or "(define(domain" not in text
 
 
 def pddl_names(world: World) -> Names:
@@ -81,7 +122,9 @@ def pddl_names(world: World) -> Names:
     if not source:
         raise RRLError(f"the world {world.domain.name} was not made from a PDDL domain")
     text, taken = source
-    return Names(read_domain(Path(world.domain.name), text.text), taken)
+    pay, kept, has_formulas = engine.ask("pddl:needs", world.domain.module)
+    needs = Needs(pay, kept, has_formulas == "true")
+    return Names(read_domain(Path(world.domain.name), text.text), taken, needs)
 
 
 def origin(world: World) -> object:

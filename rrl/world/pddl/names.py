@@ -1,12 +1,29 @@
 """What a PDDL domain's predicates, types and facts are called in Prolog."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from rrl.formats.pddl import OBJECT, Atom, PDDLDomain, Problem, Type
+from rrl.formats.pddl_model import (
+    Atom,
+    Comparison,
+    Conditional,
+    Expression,
+    Formula,
+    Junction,
+    Operation,
+    PDDLDomain,
+    Problem,
+    Quantified,
+    Type,
+    Update,
+    atoms,
+    conjuncts,
+    leaves,
+    pieces,
+)
 from rrl.logic.terms import Compound, show
-
-_RESERVED_TYPES = "number", "term", "any"
+from rrl.world.pddl.goals import ground_goals
+from rrl.world.pddl.needs import Needs, weights
 
 
 def term(name: str, args: Iterable[str]) -> str:
@@ -18,12 +35,13 @@ def term(name: str, args: Iterable[str]) -> str:
 class Names:
     """Names stay as they are, quoted if need be. One that is `taken` gains a `_`.
 
-    A type is also a fluent, which holds for each object of that type.
+    A type is also a fluent, which holds for each object of that type. So is a function, with
+    its value as one more argument.
     """
 
-    def __init__(self, domain: PDDLDomain, taken: Collection[str]) -> None:
-        self.domain, self.taken = domain, sorted(taken)
-        used = set(domain.predicates)
+    def __init__(self, domain: PDDLDomain, taken: Collection[str], needs: Needs) -> None:
+        self.domain, self.taken, self.needs = domain, sorted(taken), needs
+        used = {*domain.predicates, *needs.kept}
 
         def free(name: str, clashes: bool) -> str:
             while clashes:
@@ -33,134 +51,113 @@ class Names:
             return name
 
         self.predicates = {name: free(name, name in taken) for name in domain.predicates}
+        for name in domain.functions:
+            self.predicates[name] = free(name, name in taken) if name in needs.kept else name
         self.types = {
             type_: free(name, name in taken or name in used)
             for type_ in types_of(domain)
             for name in ["_or_".join(type_)]
         }
 
-    def fact(self, atom: Atom) -> str:
-        text = term(self.predicates[atom.name], map(show, atom.args))
+    def fact(self, atom: Atom, *value: float) -> str:
+        text = term(self.predicates[atom.name], [*map(show, atom.args), *map(show, value)])
         return text if atom.holds else f"not({text})"
 
-    def atom(self, fact: Any) -> Atom:
-        """Return the atom that `fact` wrote, given as a term."""
-        if isinstance(fact, Compound) and fact.name == "not":
-            return self.atom(fact.args[0])._replace(holds=False)
-        name, args = (fact.name, fact.args) if isinstance(fact, Compound) else (fact, ())
+    def formula(self, whole: Formula | Expression) -> str:
+        """Write a ground goal as `prolog/templates/pddl_formulas.pl` reads it."""
+        if isinstance(whole, Atom):
+            return (
+                f"value({self.fact(whole)})"
+                if whole.name in self.domain.functions
+                else self.fact(whole)
+            )
+        if isinstance(whole, Junction):
+            return (
+                f"{'and' if whole.is_and else 'or'}([{', '.join(map(self.formula, whole.parts))}])"
+            )
+        if isinstance(whole, Comparison | Operation):
+            return term(whole[0], map(self.formula, whole.parts))
+        assert not isinstance(whole, Quantified)
+        return show(whole)
+
+    def source(self, goal: Any) -> str:
+        """Return in PDDL the goal that `formula` wrote, given as a term."""
+        if not isinstance(goal, Compound | str):
+            return str(goal)
+        name, args = (goal.name, goal.args) if isinstance(goal, Compound) else (goal, ())
         own = {prolog: pddl for pddl, prolog in self.predicates.items()}
-        return Atom(own[name], tuple(map(str, args)))
+        if name in own and all(isinstance(arg, str) for arg in args):
+            return str(Atom(own[name], tuple(map(str, args))))
+        if name == "value":
+            return self.source(args[0])
+        parts: Any = args[0] if name in ("and", "or") else args
+        return str(Atom({"=<": "<=", "=:=": "="}.get(name, name), tuple(map(self.source, parts))))
 
     def facts(self, problem: Problem) -> list[str]:
-        """Return a problem's start, with its types and its goal."""
-        types = [
+        """Return a problem's start, with its types, its goal, and what it pays for."""
+        domain, needs = self.domain, self.needs
+        needs.must_suit(problem, domain, goals := ground_goals(problem, domain))
+        facts = [
             term(name, [show(thing)])
             for type_, name in self.types.items()
             for thing, own in problem.objects.items()
-            if self.domain.within(own, type_)
+            if domain.is_a(own, type_)
         ]
-        goals = (f"goal({self.fact(atom)})" for atom in problem.goal)
-        return [*types, *map(self.fact, problem.init), *goals]
+        facts += map(self.fact, problem.init)
+        values = {
+            Atom(x): 0.0 for x in ("total-cost", "reward") if x in domain.functions
+        } | problem.values
+        facts += [
+            self.fact(x, _whole(value)) for x, value in values.items() if x.name in needs.kept
+        ]
+        facts += [f"goal({self.formula(goal)})" for goal in goals]
+        if needs.pay == "metric":
+            prices = weights(problem, domain).items()
+            facts += [f"price({self.fact(x)}, {show(_whole(price))})" for x, price in prices]
+            facts += [f"goal_reward({show(problem.goal_reward)})"] * bool(problem.goal_reward)
+        return facts
+
+
+def _whole(number: float) -> float:
+    return int(number) if number == int(number) else number
 
 
 def types_of(domain: PDDLDomain) -> list[Type]:
-    """Return the types that become fluents. `object` does only if a parameter needs it."""
+    """Return the types that become fluents. `object` does only if a variable needs it."""
     named = [(name,) for name in domain.parents if name != "object"]
-    needed = [type_ for action in domain.actions for _, type_ in unchecked(domain, action)]
+    needed = [
+        domain.actions[name].parameters[x] for name, own in unchecked(domain).items() for x in own
+    ]
+    needed += [
+        t for rules in domain.derived.values() for rule in rules for t in rule.parameters.values()
+    ]
+    wholes = (x for schema in domain.schemas for x in (schema.condition, *schema.effects))
+    scopes = (
+        x for whole in wholes for x in pieces(whole) if isinstance(x, Quantified | Conditional)
+    )
+    needed += [type_ for each in scopes for type_ in each.variables.values()]
     return list(dict.fromkeys([*named, *needed]))
 
 
-def unchecked(domain: PDDLDomain, action: str) -> list[tuple[str, Type]]:
-    """Return the parameters that need a test of type: any one precondition may bind them first."""
-    ill_typed = {
-        atom.name
-        for schema in domain.actions.values()
-        for atom in schema.effect
-        for arg, type_ in zip(atom.args, domain.predicates[atom.name], strict=True)
-        if not domain.within((domain.constants | schema.parameters)[arg], type_)
-    }
-    parameters, precondition, _ = domain.actions[action]
-    sure: dict[str, list[bool]] = {name: [] for name in parameters}
-    for atom in precondition:
-        if atom.holds and atom.name != "=":
-            for arg, type_ in zip(atom.args, domain.predicates[atom.name], strict=True):
-                if arg in parameters:
-                    sure[arg].append(
-                        atom.name not in ill_typed and domain.within(type_, parameters[arg])
-                    )
-    return [
-        (name, type_) for name, type_ in parameters.items() if not (sure[name] and all(sure[name]))
-    ]
-
-
-class Sorts:
-    """The type that the language of tests gives to each argument of a predicate or action.
-
-    In a domain with no types, arguments that ever share a parameter or an object are of one sort.
-    """
-
-    def __init__(self, domain: PDDLDomain, problems: Sequence[Problem]) -> None:
-        self._domain = domain
-        self._leaders: dict[Hashable, Hashable] = {}
-        self._names: dict[Hashable, str] = {}
-        self.inferred = len(domain.parents) == 1
-        if self.inferred:
-            self._infer(problems)
-
-    def of_predicate(self, name: str) -> list[str]:
-        return [self._sort(t, (name, i)) for i, t in enumerate(self._domain.predicates[name])]
-
-    def of_action(self, name: str) -> list[str]:
-        parameters = self._domain.actions[name].parameters
-        return [self._sort(type_, (name, variable)) for variable, type_ in parameters.items()]
-
-    def of_constant(self, name: str) -> str:
-        return self._sort(self._domain.constants[name], name)
-
-    def of_type(self, type_: Type) -> str:
-        name = (type_ if len(type_) == 1 else OBJECT)[0]
-        return f"{name}_" if name in _RESERVED_TYPES else name
-
-    def subtypes(self) -> list[tuple[str, str]]:
-        if self.inferred:
-            return [(name, "object") for name in self._names.values()]
-        return [
-            (self.of_type((name,)), self.of_type((parent,)))
-            for name, parents in self._domain.parents.items()
-            for parent in sorted(parents or OBJECT)
-            if name != parent
+def unchecked(domain: PDDLDomain) -> dict[str, list[str]]:
+    """Return each action's parameters that need a test of type: any precondition may bind them."""
+    signatures, found = domain.predicates | domain.functions, {}
+    ill_typed = set(domain.derived)
+    for schema in domain.actions.values():
+        for change, scope in leaves(schema.effects, domain.constants | schema.parameters):
+            if isinstance(change, Atom):
+                places = zip(change.args, signatures[change.name], strict=True)
+                ill_typed.update(change.name for x, t in places if not domain.within(scope[x], t))
+    for name, (parameters, condition, effects, _) in domain.actions.items():
+        binders = [
+            x for x in conjuncts(condition) if isinstance(x, Atom) and x.holds and x.name != "="
         ]
-
-    def _sort(self, type_: Type, place: Hashable) -> str:
-        if not self.inferred:
-            return self.of_type(type_)
-        return self._names.get(self._leader(place), "object")
-
-    def _leader(self, place: Hashable) -> Hashable:
-        while (above := self._leaders.setdefault(place, place)) != place:
-            self._leaders[place] = place = self._leaders[above]
-        return place
-
-    def _infer(self, problems: Sequence[Problem]) -> None:
-        domain = self._domain
-        owned: list[tuple[Hashable, Atom]] = [
-            (name, atom)
-            for name, (_, precondition, effect) in domain.actions.items()
-            for atom in precondition + effect
-            if atom.name != "="
-        ]
-        owned += [(i, atom) for i, each in enumerate(problems) for atom in each.init + each.goal]
-        for owner, atom in owned:
-            for i, arg in enumerate(atom.args):
-                thing = arg if arg in domain.constants else (owner, arg)
-                self._leaders[self._leader(thing)] = self._leader((atom.name, i))
-        # A sort is named after the parameter that most often stands for it.
-        spellings: dict[Hashable, list[str]] = {}
-        for name, schema in domain.actions.items():
-            for variable in schema.parameters:
-                spellings.setdefault(self._leader((name, variable)), []).append(variable[1:])
-        for leader, words in spellings.items():
-            word = max(words, key=words.count)
-            while word in (*self._names.values(), *_RESERVED_TYPES, "object"):
-                word += "_"
-            self._names[leader] = word
+        bound = {arg for atom in binders for arg in atom.args}
+        for atom in binders + atoms(*(x for x in effects if isinstance(x, Update))):
+            for arg, type_ in zip(atom.args, signatures[atom.name], strict=True):
+                if arg in parameters and (
+                    atom.name in ill_typed or not domain.within(type_, parameters[arg])
+                ):
+                    bound.discard(arg)
+        found[name] = [parameter for parameter in parameters if parameter not in bound]
+    return found

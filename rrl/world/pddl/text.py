@@ -1,82 +1,119 @@
 """A PDDL domain and its problems, written out as a Prolog world."""
 
-import re
 import textwrap
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
-from rrl.formats.pddl import Atom, Problem
+from rrl.formats.pddl_model import (
+    TOTAL_COST,
+    Atom,
+    Effect,
+    Problem,
+    Schema,
+    Update,
+    atoms,
+    conjuncts,
+)
 from rrl.formats.templates import filled
 from rrl.logic.terms import String, show
-from rrl.world.pddl.names import Names, Sorts, term, unchecked
+from rrl.world.domain import Origin
+from rrl.world.pddl.clauses import ClauseWriter, Scope
+from rrl.world.pddl.goals import ground_goals
+from rrl.world.pddl.names import Names, term, unchecked
+from rrl.world.pddl.sorts import Sorts
 
 OWN_NAMES = (
     *("goal", "unmet", "settled", "unsettled", "rests_on", "problem", "pddl", "toward"),
-    *("reached_first", "type", "max_lookahead", "sprite"),
+    *("reached_first", "type", "max_lookahead", "sprite", "pddl_needs"),
 )
+LATER_NAMES = (
+    *("change", "changes_made", "new_value", "updated", "must_have_values", "price", "goal_reward"),
+    *("is_formula", "formula_holds", "formula_value"),
+)
+"""Those that only a world beyond STRIPS has."""
 
 
-def world_text(names: Names, problems: Mapping[str, Problem], background: str | None) -> str:
-    """`background` is the name of a file to include."""
-    writer = _Writer(names, problems)
+def world_text(
+    names: Names, problems: Mapping[str, Problem], background: str | None
+) -> tuple[str, list[Origin]]:
+    """Also say where each part comes from. `background` is the name of a file to include."""
+    writer, domain, needs = _Writer(names, problems), names.domain, names.needs
+    title = (
+        f"% The PDDL domain {show(domain.name)}. A state holds its own goal, as facts of goal/1."
+    )
     blocks = [
-        f"% The PDDL domain {names.domain.name}. A state holds its own goal, as facts of goal/1.\n",
-        *("".join(f"{line}\n" for line in part) for part in writer.parts()),
-        filled("pddl_world"),
-        f":- include({show(background)}).\n" if background else "",
-        *(_problem(name, names.facts(problem)) for name, problem in problems.items()),
-        "% The source, against which new problems are read, and its names that Prolog has taken.\n"
-        f"pddl({show(String(names.domain.text))}, {show(names.taken)}).\n",
+        (1, [title, ":- style_check(-singleton)."]),
+        (1, [*writer.types()]),
+        (1, [*writer.declarations()]),
+        *((x.line, writer.action(name, x)) for name, x in domain.actions.items()),
+        *(
+            (x.line, [writer.rule(name, x)])
+            for name, rules in domain.derived.items()
+            for x in rules
+        ),
+        (1, [*writer.unmet()]),
+        (1, [filled("pddl_world"), *writer.payment()]),
+        (1, [filled("pddl_formulas")] * needs.has_formulas),
+        (
+            1,
+            [":- style_check(+singleton).", f":- include({show(background or '')})."]
+            * bool(background),
+        ),
     ]
-    return "\n".join(filter(None, blocks))
+    placed = [(domain.path, line, lines) for line, lines in blocks]
+    placed += [(x.path, 1, [_problem(name, names.facts(x))]) for name, x in problems.items()]
+    source = [
+        "% The source, against which new problems are read, and its names that Prolog has taken.",
+        f"pddl({show(String(domain.text))}, {show(names.taken)}).",
+        f"pddl_needs({show(list(needs))}).",
+    ]
+    texts, origins, first = [], [], 1
+    for path, line, lines in [*placed, (domain.path, 1, source)]:
+        if lines:
+            texts.append("".join(f"{each.rstrip()}\n" for each in lines) + "\n")
+            origins.append(Origin(first, str(path), line))
+            first += texts[-1].count("\n")
+    return "".join(texts), origins
 
 
 def _problem(name: str, facts: list[str]) -> str:
-    lines = textwrap.wrap(
-        " ".join(f"{fact},".replace(", ", ",") for fact in facts)[:-1],
-        96,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    joined = " ".join(f"{fact},".replace(", ", ",") for fact in facts)[:-1]
+    lines = textwrap.wrap(joined, 96, break_long_words=False, break_on_hyphens=False)
     return f"problem({show(name)}, [\n" + "".join(f"    {line}\n" for line in lines) + "]).\n"
 
 
 class _Writer:
     def __init__(self, names: Names, problems: Mapping[str, Problem]) -> None:
-        self.names, self.domain = names, names.domain
+        self.names, self.domain, self.needs = names, names.domain, names.needs
         self.sorts = Sorts(self.domain, list(problems.values()))
-        used = {(atom.name, atom.holds) for problem in problems.values() for atom in problem.goal}
-        self.goals = sorted(used)
-        self.changing = {a.name for schema in self.domain.actions.values() for a in schema.effect}
-
-    def parts(self) -> list[Iterator[str]]:
-        return [
-            self.types(),
-            self.declarations(),
-            *map(self.action, self.domain.actions),
-            self.derived(),
-        ]
+        goals = (
+            goal for problem in problems.values() for goal in ground_goals(problem, self.domain)
+        )
+        self.goals = sorted({(goal.name, goal.holds) for goal in goals if isinstance(goal, Atom)})
+        self.unchecked = unchecked(self.domain)
 
     def pattern(self, name: str, args: list[str], holds: bool = True) -> str:
         text = term(self.names.predicates[name], args)
         return text if holds else f"not({text})"
 
     def declared(self, name: str, holds: bool = True) -> str:
-        return self.pattern(name, list(map(show, self.sorts.of_predicate(name))), holds)
+        value = ["number"] * (name in self.domain.functions)
+        return self.pattern(name, [*map(show, self.sorts.of_predicate(name)), *value], holds)
 
     def types(self) -> Iterator[str]:
         domain, sorts = self.domain, self.sorts
         yield from (f"subtype({show(sub)}, {show(above)})." for sub, above in sorts.subtypes())
         yield from (f"constant({show(sorts.of_constant(c))}, {show(c)})." for c in domain.constants)
-        places = [type_ for types in domain.predicates.values() for type_ in types]
-        places += [t for schema in domain.actions.values() for t in schema.parameters.values()]
+        places = {type_ for types in domain.predicates.values() for type_ in types}
+        places |= {t for schema in domain.actions.values() for t in schema.parameters.values()}
         for type_, name in self.names.types.items():
             # Tests need not ask for a type that no argument leaves open.
             open_ = any(domain.overlap(p, type_) and not domain.within(p, type_) for p in places)
             yield f"fluent({term(name, [show(sorts.of_type(type_)) if open_ else 'term'])})."
 
     def declarations(self) -> Iterator[str]:
-        yield from (f"fluent({self.declared(name)})." for name in self.domain.predicates)
+        for name in (*self.domain.predicates, *self.needs.kept):
+            kind = "background" if name in self.domain.derived else "fluent"
+            yield f"{kind}({self.declared(name)})."
         yield from (f"fluent(goal({self.declared(*goal)}))." for goal in self.goals)
         yield "fluent(goal(term))."
         yield from (f"background(unmet({self.declared(*goal)}))." for goal in self.goals)
@@ -84,39 +121,92 @@ class _Writer:
         yield from (f"background(settled(+{show(sort)}))." for sort in sorted(firsts))
         for name in self.domain.actions:
             yield f"action({term(name, map(show, self.sorts.of_action(name)))})."
+        for name in self.domain.derived:
+            arity = len(self.domain.predicates[name])
+            yield f":- table ({show(self.names.predicates[name])})/{arity}."
 
-    def action(self, name: str) -> Iterator[str]:
-        parameters, precondition, effect = self.domain.actions[name]
-        types = [(self.names.types[type_], each) for each, type_ in unchecked(self.domain, name)]
-        # Facts that change are few, and so the best to bind parameters with.
-        binders = [atom for atom in precondition if atom.holds and atom.name != "="]
-        checks = [atom for atom in precondition if atom not in binders]
-        binders.sort(key=lambda atom: (atom.name not in self.changing, len(atom.args) == 1))
+    def rule(self, name: str, rule: Schema) -> str:
+        writer = ClauseWriter(self.names)
+        scope = writer.scope(rule.parameters)
+        goals = writer.query(conjuncts(rule.condition), scope, (), rule.parameters)
+        return writer.clause(self.pattern(name, [x.name for x in scope.values()]), goals)
 
-        spell = _spelling(list(parameters), [*precondition, Atom("", tuple(v for _, v in types))])
-        goals = [self.goal(atom, spell) for atom in binders]
-        goals += [term(type_, [spell(variable)]) for type_, variable in types]
-        goals += [self.goal(atom, spell) for atom in checks]
-        body = ",\n    ".join(goals or ["true"])
-        yield f"legal({term(name, map(spell, parameters))}) :-\n    {body}."
-
-        spell = _spelling(list(parameters), effect)
-        deleted, added = (
-            ", ".join(
-                self.pattern(a.name, list(map(spell, a.args))) for a in effect if a.holds == h
-            )
-            for h in (False, True)
+    def action(self, name: str, schema: Schema) -> list[str]:
+        """Plain effects are plain lists, from which the learner can reason backwards."""
+        writer, effects = ClauseWriter(self.names), self._counted(schema.effects)
+        scope = writer.scope(schema.parameters)
+        head = term(name, (variable.name for variable in scope.values()))
+        goals = writer.query(conjuncts(schema.condition), scope, (), self.unchecked[name])
+        # An action that would read a function with no value does not apply.
+        read = (
+            atoms(x.amount if x.operation == "assign" else x)
+            for x in effects
+            if isinstance(x, Update)
         )
-        head = term(name, map(spell, parameters))
-        yield f"effect({head},\n       [{deleted}],\n       [{added}])."
+        goals += dict.fromkeys(
+            writer.fact(atom, scope, "_")
+            for own in read
+            for atom in own
+            if atom.name in self.needs.kept
+        )
+        clauses = [writer.clause(f"legal({head})", goals or ["true"])]
+        if self._is_plain(effects):
+            return [*clauses, self._plain_effect(writer, head, effects, scope)]
+        changes = [
+            writer.clause(f"change({head}, Change)", writer.changes(x, scope)) for x in effects
+        ]
+        general = [
+            f"findall(Change, change({head}, Change), Changes)",
+            "changes_made(Changes, Deleted, Added, Reward)",
+        ]
+        return [
+            *clauses,
+            writer.clause(f"effect({head}, Deleted, Added, Reward)", general),
+            *changes,
+        ]
 
-    def goal(self, atom: Atom, spell: Callable[[str], str]) -> str:
-        args = list(map(spell, atom.args))
-        if atom.name == "=":
-            return (" == " if atom.holds else " \\== ").join(args)
-        return ("" if atom.holds else "\\+ ") + self.pattern(atom.name, args)
+    def _counted(self, effects: list[Effect]) -> list[Effect]:
+        """Leave out what is added to a function that nothing reads or pays for."""
+        paid = {"goal": (), "cost": [TOTAL_COST.name], "metric": self.domain.functions}[
+            self.needs.pay
+        ]
+        matter = {*self.needs.kept, *paid}
+        return [x for x in effects if not isinstance(x, Update) or x.function.name in matter]
 
-    def derived(self) -> Iterator[str]:
+    def _is_plain(self, effects: list[Effect]) -> bool:
+        def is_plain(effect: Effect) -> bool:
+            is_cost = isinstance(effect, Update) and effect.function.name not in self.needs.kept
+            return isinstance(effect, Atom) or is_cost
+
+        return self.needs.pay != "metric" and all(map(is_plain, effects))
+
+    def _plain_effect(
+        self, writer: ClauseWriter, head: str, effects: list[Effect], scope: Scope
+    ) -> str:
+        facts = [x for x in effects if isinstance(x, Atom)]
+        lists = "".join(
+            f",\n       [{', '.join(writer.fact(x, scope) for x in facts if x.holds == holds)}]"
+            for holds in (False, True)
+        )
+        if self.needs.pay == "goal":
+            return writer.clause(f"effect({head}{lists})", [])
+        goals: list[str] = []
+        costs = [writer.amount(x.amount, scope, goals) for x in effects if isinstance(x, Update)]
+        goals.append(f"Reward is 0 - ({' + '.join(costs) or 0})")
+        return writer.clause(f"effect({head}{lists},\n       Reward)", goals)
+
+    def payment(self) -> Iterator[str]:
+        if self.needs.pay == "goal":
+            yield "reward(_, 1) :- terminal."
+        if self.needs.pay == "metric":
+            yield "fluent(price(term, term)).\nfluent(goal_reward(term))."
+            yield "reward(_, Reward) :- goal_reward(Reward), terminal."
+        if not all(self._is_plain(self._counted(x.effects)) for x in self.domain.actions.values()):
+            prices = {"goal": "price(_, _) :- fail.", "cost": "price('total-cost', 1)."}
+            yield prices.get(self.needs.pay, "")
+            yield filled("pddl_changes")
+
+    def unmet(self) -> Iterator[str]:
         """Any predicate may be in a new problem's goal, but tests know only those seen in one."""
         for holds in (True, False):
             for name, types in self.domain.predicates.items():
@@ -131,15 +221,3 @@ class _Writer:
                 yield f"unsettled(X) :- unmet({goal})."
             if arity == 2 and holds:
                 yield f"rests_on(X, Y) :- {self.pattern(name, ['X', 'Y'])}."
-
-
-def _spelling(parameters: list[str], atoms: list[Atom]) -> Callable[[str], str]:
-    """Return how a clause writes each argument: `?loc-to` is `LocTo`, or `_` if no atom has it."""
-    used = {arg for atom in atoms for arg in atom.args}
-    words = {p: "".join(map(str.capitalize, re.findall("[a-z0-9]+", p))) for p in parameters}
-    counts = Counter(words.values())
-    for number, (parameter, word) in enumerate(words.items(), 1):
-        words[parameter] = (
-            "_" if parameter not in used else word if counts[word] == 1 else f"{word}_{number}"
-        )
-    return lambda arg: words.get(arg) or show(arg)
