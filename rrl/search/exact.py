@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rrl import engine
-from rrl.arrays import Indices
+from rrl.arrays import Indices, read_rows
 from rrl.search.graph import SOLVED, UNSOLVED, Graph
 from rrl.world import State, World
 from rrl.world.domain import read_reply
 
 _NODES_A_CALL = 1000
-_NO_BRACKETS = str.maketrans("", "", "[]")
 _NOT_TAKEN, _SOLVED_MARK = -1, -1
 
 
@@ -50,9 +49,7 @@ def search(
         lines = engine.lines(
             "search/spaces:expand", expanded, expanded + min(expanded + 10, _NODES_A_CALL)
         )
-        parts.append(
-            rows := np.fromstring(",".join(lines).translate(_NO_BRACKETS), sep=",").reshape(-1, 4)
-        )
+        parts.append(rows := read_rows(lines, 4))
         targets = rows[rows[:, 1] >= 0, 2]
         steps = int((targets != _NOT_TAKEN).sum())
         world.steps, spent = world.steps + steps, spent + steps

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -95,13 +95,9 @@ class Graph:
     @cached_property
     def components(self) -> Indices:
         """Number the states, alike where each can be reached from the other."""
-        from scipy.sparse import csgraph, csr_array  # slow to import
-
         going = self.afters >= 0
-        edges = np.ones(going.sum()), (self._froms[going], self.afters[going])
-        links = csr_array(edges, (len(self.sizes),) * 2)
-        links.sum_duplicates()  # SciPy 1.13 leaves them in, and then its search never ends
-        return np.asarray(csgraph.connected_components(links, connection="strong")[1])
+        links = adjacency(self._froms[going], self.afters[going], len(self.sizes))
+        return strong_components(links)
 
     def progress(self, harmless: Bits) -> Bits:
         """Return which examples lead most directly to a `harmless` one that cannot be undone."""
@@ -169,3 +165,18 @@ class Graph:
         """Whether episodes were solved, and that was worth it: `terminal` may mark a crash."""
         solving = wasted_steps[self.sources[self.afters == SOLVED]]
         return bool(solving.size and np.median(solving) < 0.5)
+
+
+def adjacency(froms: Indices, tos: Indices, size: int) -> Any:
+    """Return these edges as a sparse matrix."""
+    from scipy.sparse import csr_array  # slow to import
+
+    links = csr_array((np.ones(len(froms)), (froms, tos)), (size, size))
+    links.sum_duplicates()  # SciPy 1.13 leaves them in, and then its search never ends
+    return links
+
+
+def strong_components(links: Any) -> Indices:
+    from scipy.sparse import csgraph
+
+    return np.asarray(csgraph.connected_components(links, connection="strong")[1])

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from rrl import engine
-from rrl.arrays import Bits, Floats, Indices
+from rrl.arrays import Bits, Floats, Indices, read_rows
 from rrl.progress import OnProgress, Progress
-from rrl.search.graph import SOLVED
+from rrl.search.graph import SOLVED, adjacency, strong_components
 from rrl.world import Action, Program, State, World
 
 TRIES = 12
@@ -20,7 +20,6 @@ MIN_DRAWS, DRAWS_A_START = 300, 10
 """Drawing stops once so many in a row, and so many for each start found, gave no new start."""
 MAX_RETRIED = 200
 _BATCH = 500
-_NO_BRACKETS = str.maketrans("", "", "[]")
 
 
 class Reach:
@@ -90,13 +89,10 @@ class Reach:
         self._connect()
 
     def _connect(self) -> None:
-        from scipy.sparse import csgraph, csr_array  # slow to import
-
         froms, tos, chances = np.concatenate(self._rows).T
         size, going = int(max(froms.max(), tos.max(), self.starts.max())) + 1, tos >= 0
-        self.links = csr_array((np.ones(going.sum()), (froms[going], tos[going])), (size, size))
-        self.links.sum_duplicates()
-        self.parts: Indices = csgraph.connected_components(self.links, connection="strong")[1]
+        self.links = adjacency(froms[going], tos[going], size)
+        self.parts = strong_components(self.links)
         self._uncertain, self.goals = np.unique(froms[chances > 0]), froms[tos == SOLVED]
         self.count = len(np.unique(froms))
         """The states explored."""
@@ -135,13 +131,12 @@ class Reach:
 
 
 def _rows(predicate: str, *inputs: Any) -> Floats:
-    text = ",".join(engine.lines(f"search/reach:{predicate}", *inputs)).translate(_NO_BRACKETS)
-    return np.fromstring(text, sep=",").reshape(-1, 3) if text else np.zeros((0, 3))
+    return read_rows(engine.lines(f"search/reach:{predicate}", *inputs), 3)
 
 
 def _distances(links: Any, sources: Indices) -> tuple[Floats, Indices]:
     """Return each state's steps from the nearest source, and the state before it on that way."""
-    from scipy.sparse import csgraph, csr_matrix
+    from scipy.sparse import csgraph, csr_matrix  # slow to import
 
     narrow = links.data, links.indices.astype(np.int32), links.indptr.astype(np.int32)
     how = {"unweighted": True, "min_only": True, "return_predecessors": True}
