@@ -3,6 +3,7 @@
             calls/4,                    % +World, ?Head, -Clause, -Goal
             subgoal/3,                  % +World, +Body, -Goal
             reached/3,                  % +World, +Roots, -Reached
+            is_arithmetic/1,            % +Goal
             draws/2                     % +World, +Goal
           ]).
 :- use_module(library(lists), [append/3, memberchk/2]).
@@ -26,13 +27,17 @@ reached([Name/Arity|Queue], World, Seen, Reached) :-
         reached(Next, World, [Name/Arity|Seen], Reached)
     ).
 
+%!  is_arithmetic(+Goal) is semidet.
+%   Goal evaluates numbers: it compares them, or it is is/2.
+
+is_arithmetic(Goal) :- Goal =.. [Relation, _, _], memberchk(Relation, [is, <, >, =<, >=, =:=, =\=]).
+
 %!  draws(+World, +Goal) is semidet.
 %   Goal itself draws a random number.
 
 draws(World, Goal) :- predicate_property(World:Goal, implementation_module(random)), !.
 draws(_, Goal) :-
-    Goal =.. [Comparison, _, _],
-    memberchk(Comparison, [is, <, >, =<, >=, =:=, =\=]),
+    is_arithmetic(Goal),
     sub_term(Term, Goal),
     ( Term == random_float ; subsumes_term(random(_), Term) ),
     !.

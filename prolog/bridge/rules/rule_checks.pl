@@ -14,7 +14,7 @@
 :- use_module('../../runtime/faults', [fault/3, place_text/2]).
 :- use_module('../../runtime/goals', [conjunction/2, conjuncts/2, used/3]).
 :- use_module('../../runtime/types', [marked_type/2, slots/3, within/3]).
-:- use_module('../clauses', [subgoal/3]).
+:- use_module('../clauses', [is_arithmetic/1, subgoal/3]).
 
 /** <module> Mistakes in written rules: unknown names, wrong types and unsafe variables
 
@@ -146,8 +146,6 @@ uses(Goal, Context) -->
     ).
 
 number_use(Goal, Variable) --> [use(Variable, [number], Goal)].
-
-is_arithmetic(Goal) :- Goal =.. [Relation, _, _], memberchk(Relation, [<, >, =<, >=, =:=, =\=, is]).
 
 % Nothing is known of the arguments of a goal that is more general than a declaration.
 declared_uses(Context, Kind-Goal) -->

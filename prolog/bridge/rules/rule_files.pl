@@ -8,7 +8,7 @@
 :- use_module('../../runtime/goals', [conjunction/2, conjuncts/2]).
 :- use_module('../../runtime/queries', [is_plain/2]).
 :- use_module('../../runtime/schemas', [declared/4, is_strips/1]).
-:- use_module('../clauses', [subgoal/3]).
+:- use_module('../clauses', [is_arithmetic/1, subgoal/3]).
 :- use_module('../reading', [read_data_term/5]).
 :- use_module(rule_checks, [check_definition/3, check_rule/4, complain/3, is_own/2, remark/4, unused/3]).
 
@@ -117,9 +117,7 @@ rule(World, Defined, Term-Where, [Head, Goals, Keys, Names, Kind]) :-
     ).
 
 is_delicate(legal(_)).
-is_delicate(Goal) :- Goal =.. [Relation, _, _], is_comparison(Relation), arg(_, Goal, Side), compound(Side).
-
-is_comparison(Relation) :- memberchk(Relation, [<, >, =<, >=, =:=, =\=, is]).
+is_delicate(Goal) :- is_arithmetic(Goal), arg(_, Goal, Side), compound(Side).
 
 part(_, Part) --> { var(Part) }, !, [test(Part)].
 part(Context, then(Part)) --> { subsumes_term(by(_), Part) }, !, part(Context, Part).
@@ -158,7 +156,7 @@ key(Context, key(Key), [Order, Goals, Value]) -->
 expanded(_, Goal, [Goal]) --> { var(Goal) }, !.
 expanded(Context, Written, Goals) -->
     { Written =.. [Relation, Left, Right],
-      ( is_comparison(Relation) -> Side = value ; memberchk(Relation, [=, \=, ==, \==]), Side = side(Written) ) },
+      ( is_arithmetic(Written) -> Side = value ; memberchk(Relation, [=, \=, ==, \==]), Side = side(Written) ) },
     !,
     call(Side, Context, Left, First, Before),
     call(Side, Context, Right, Second, After),
