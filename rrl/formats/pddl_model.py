@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeGuard
 
 Type: TypeAlias = tuple[str, ...]
 """One name, or several for `either`."""
@@ -170,6 +170,11 @@ def junction(is_and: bool, parts: Iterable[Formula]) -> Formula:
 
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
     return formula.parts if isinstance(formula, Junction) and formula.is_and else (formula,)
+
+
+def binds(formula: Formula) -> TypeGuard[Atom]:
+    """Whether facts give values to its variables."""
+    return isinstance(formula, Atom) and formula.holds and formula.name != "="
 
 
 def pieces(whole: Formula | Expression | Effect) -> Iterator[Formula | Expression | Effect]:

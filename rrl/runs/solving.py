@@ -76,9 +76,9 @@ def solve(
         raise RRLError("the limits on steps and states must be 1 or more")
     player = Simulator(world.domain.module, policy.clauses())
     game = player.game(Trial(start, 0, max_steps), skip_visited)
-    steps = list(map(plan_step, player.actions))
     if game.solved:
         return Plan(player.actions, 0 - game.total if has_costs else None)
+    steps = list(map(plan_step, player.actions))
     end = player.here(listing=False)
     unmet = engine.ask("search/games:unmet_goals", world.domain.module, end.parameters, end.facts)
     goals = [names.source(goal.args[0]) for goal in unmet]

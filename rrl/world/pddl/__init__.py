@@ -32,14 +32,15 @@ def load_pddl(domain: PathLike, problems: Paths, background: PathLike | None = N
     """
     read = read_domain(Path(domain))
     starts = {name: read_problem(path, read) for name, path in problem_files(problems).items()}
-    goals = [goal for problem in starts.values() for goal in ground_goals(problem, read)]
-    needs = Needs.of(read, list(starts.values()), goals)
+    goals = {name: ground_goals(problem, read) for name, problem in starts.items()}
+    needs = Needs.of(read, list(starts.values()), [x for own in goals.values() for x in own])
     names, stem = Names(read, _taken(read, needs), needs), _file_name(read)
     path, extra = Path(f"{stem}.pl"), Path(background) if background else None
     if extra:
         read_text(extra)  # so that a missing file is reported as such
         path = extra.with_name(f"{stem}{'-world' * (extra.stem.lower() == stem)}.pl")
-    return PrologWorld(Domain(path, *world_text(names, starts, extra.name if extra else None)), {})
+    text, origins = world_text(names, starts, goals, extra.name if extra else None)
+    return PrologWorld(Domain(path, text, origins), {})
 
 
 def _taken(domain: PDDLDomain, needs: Needs) -> set[str]:
@@ -137,7 +138,8 @@ def origin(world: World) -> object:
 
 def problem_facts(names: Names, problem: PathLike) -> str:
     """Return the start of a PDDL problem, as a Prolog list."""
-    return f"[{','.join(names.facts(read_problem(Path(problem), names.domain)))}]"
+    read = read_problem(Path(problem), names.domain)
+    return f"[{','.join(names.facts(read, ground_goals(read, names.domain)))}]"
 
 
 def load_plans(world: World, problems: Paths) -> list[Episode]:

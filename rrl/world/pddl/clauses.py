@@ -21,6 +21,7 @@ from rrl.formats.pddl_model import (
     Type,
     Update,
     Variables,
+    binds,
     conjuncts,
     free_variables,
     negated,
@@ -83,7 +84,7 @@ class ClauseWriter:
             part, free = item
             if not (new := len(free - bound)):
                 return 0, 0
-            if _binds(part):
+            if binds(part):
                 return (1, new) if new < len(free) else (2, 0)
             is_choice = isinstance(part, Junction) or (
                 isinstance(part, Quantified) and not part.is_forall
@@ -195,13 +196,9 @@ class ClauseWriter:
         return [scope[arg].name if arg in scope else show(arg) for arg in atom.args]
 
 
-def _binds(formula: Formula) -> bool:
-    return isinstance(formula, Atom) and formula.holds and formula.name != "="
-
-
 def _selectivity(formula: Formula, changing: Collection[str]) -> tuple[int, bool]:
     """Facts that change are few, and so the best to begin with."""
-    if isinstance(formula, Atom) and _binds(formula):
+    if binds(formula):
         return formula.name not in changing, len(formula.args) == 1
     return 2, False
 

@@ -17,12 +17,12 @@ from rrl.formats.pddl_model import (
     Type,
     Update,
     atoms,
+    binds,
     conjuncts,
     leaves,
     pieces,
 )
 from rrl.logic.terms import Compound, show
-from rrl.world.pddl.goals import ground_goals
 from rrl.world.pddl.needs import Needs, weights
 
 
@@ -93,10 +93,10 @@ class Names:
         parts: Any = args[0] if name in ("and", "or") else args
         return str(Atom({"=<": "<=", "=:=": "="}.get(name, name), tuple(map(self.source, parts))))
 
-    def facts(self, problem: Problem) -> list[str]:
-        """Return a problem's start, with its types, its goal, and what it pays for."""
+    def facts(self, problem: Problem, goals: list[Formula]) -> list[str]:
+        """Return a problem's start, with its types, its ground goals, and what it pays for."""
         domain, needs = self.domain, self.needs
-        needs.must_suit(problem, domain, goals := ground_goals(problem, domain))
+        needs.must_suit(problem, domain, goals)
         facts = [
             term(name, [show(thing)])
             for type_, name in self.types.items()
@@ -149,9 +149,7 @@ def unchecked(domain: PDDLDomain) -> dict[str, list[str]]:
                 places = zip(change.args, signatures[change.name], strict=True)
                 ill_typed.update(change.name for x, t in places if not domain.within(scope[x], t))
     for name, (parameters, condition, effects, _) in domain.actions.items():
-        binders = [
-            x for x in conjuncts(condition) if isinstance(x, Atom) and x.holds and x.name != "="
-        ]
+        binders = list(filter(binds, conjuncts(condition)))
         bound = {arg for atom in binders for arg in atom.args}
         for atom in binders + atoms(*(x for x in effects if isinstance(x, Update))):
             for arg, type_ in zip(atom.args, signatures[atom.name], strict=True):

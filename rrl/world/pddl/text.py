@@ -7,6 +7,7 @@ from rrl.formats.pddl_model import (
     TOTAL_COST,
     Atom,
     Effect,
+    Formula,
     Problem,
     Schema,
     Update,
@@ -17,7 +18,6 @@ from rrl.formats.templates import filled
 from rrl.logic.terms import String, show
 from rrl.world.domain import Origin
 from rrl.world.pddl.clauses import ClauseWriter, Scope
-from rrl.world.pddl.goals import ground_goals
 from rrl.world.pddl.names import Names, term, unchecked
 from rrl.world.pddl.sorts import Sorts
 
@@ -33,10 +33,13 @@ LATER_NAMES = (
 
 
 def world_text(
-    names: Names, problems: Mapping[str, Problem], background: str | None
+    names: Names,
+    problems: Mapping[str, Problem],
+    goals: Mapping[str, list[Formula]],
+    background: str | None,
 ) -> tuple[str, list[Origin]]:
-    """Also say where each part comes from. `background` is the name of a file to include."""
-    writer, domain, needs = _Writer(names, problems), names.domain, names.needs
+    """Also say where each part comes from. `goals` are ground; `background` names a file."""
+    writer, domain, needs = _Writer(names, problems, goals), names.domain, names.needs
     title = (
         f"% The PDDL domain {show(domain.name)}. A state holds its own goal, as facts of goal/1."
     )
@@ -60,7 +63,9 @@ def world_text(
         ),
     ]
     placed = [(domain.path, line, lines) for line, lines in blocks]
-    placed += [(x.path, 1, [_problem(name, names.facts(x))]) for name, x in problems.items()]
+    placed += [
+        (x.path, 1, [_problem(name, names.facts(x, goals[name]))]) for name, x in problems.items()
+    ]
     source = [
         "% The source, against which new problems are read, and its names that Prolog has taken.",
         f"pddl({show(String(domain.text))}, {show(names.taken)}).",
@@ -82,13 +87,13 @@ def _problem(name: str, facts: list[str]) -> str:
 
 
 class _Writer:
-    def __init__(self, names: Names, problems: Mapping[str, Problem]) -> None:
+    def __init__(
+        self, names: Names, problems: Mapping[str, Problem], goals: Mapping[str, list[Formula]]
+    ) -> None:
         self.names, self.domain, self.needs = names, names.domain, names.needs
         self.sorts = Sorts(self.domain, list(problems.values()))
-        goals = (
-            goal for problem in problems.values() for goal in ground_goals(problem, self.domain)
-        )
-        self.goals = sorted({(goal.name, goal.holds) for goal in goals if isinstance(goal, Atom)})
+        literals = (x for own in goals.values() for x in own if isinstance(x, Atom))
+        self.goals = sorted({(goal.name, goal.holds) for goal in literals})
         self.unchecked = unchecked(self.domain)
 
     def pattern(self, name: str, args: list[str], holds: bool = True) -> str:
