@@ -16,7 +16,7 @@ import rrl
 from rrl.agents.labellers.exact_labels import Solution
 from rrl.features import Language
 from rrl.features.conditions import conditions
-from rrl.features.regression import Regression
+from rrl.features.regression import Regression, links
 from rrl.logic.rules import Rule
 from rrl.policy.rules import RulePolicy
 from rrl.runs.diagnosis import diagnose
@@ -25,6 +25,7 @@ from rrl.search import exact
 from rrl.world.pddl import load_pddl
 
 SMALL = {"labels": 200, "trials": 12, "lists": 3, "climb_steps": 5000, "rollout_steps": 1000}
+SMALL |= {"polish_steps": 5000, "plans": 12, "workers": 1}
 
 
 @pytest.fixture(scope="module")
@@ -93,8 +94,10 @@ def test_search_finds_what_the_policy_does_not(untrained, tmp_path):
     path = tmp_path / "p.pddl"
     path.write_text(problem(towns=5, parcels=3))
     with pytest.raises(Stuck, match="after"):
-        solve(untrained.policy, path)
-    assert validate(DOMAIN, path, "".join(solve(untrained.policy, path, search=True)))
+        solve(untrained.policy, path, search=False)
+    plan = solve(untrained.policy, path)
+    assert validate(DOMAIN, path, "".join(plan))
+    assert "search found" in plan.method()
     assert "training problems" in diagnose(untrained)[0]
     path.write_text(TINY.replace("(road depot a)", ""))
     with pytest.raises(Stuck, match="has no plan"):
@@ -167,7 +170,7 @@ def test_exact_search_agrees_with_a_plain_one_and_counts_its_steps(tmp_path):
 @pytest.fixture(scope="module")
 def material(run, world):
     states = [label.state for label in run.agent.labeller.state.labels]
-    regression = Regression(language := Language.of(world), states, is_cheap=True)
+    regression = Regression(language := Language.of(world), links(language, states), is_cheap=True)
     return states, conditions(language, states, 1), regression.preparing(regression.first_rules)
 
 

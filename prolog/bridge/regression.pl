@@ -5,7 +5,7 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/6, include/3]).
 :- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2, memberchk/2, nth1/4, select/3]).
-:- use_module(library(occurs), [free_of_var/2]).
+:- use_module(library(occurs), [free_of_var/2, sub_term/2]).
 :- use_module(library(ordsets), [ord_subtract/3]).
 :- use_module(library(ugraphs), [neighbours/3, vertices_edges_to_ugraph/3]).
 :- use_module('../runtime/declarations', [shape/3]).
@@ -23,7 +23,8 @@ any that a blind search could reach. Regressing a rule through an action that gi
 it one of its preconditions makes three:
 
   - `last`: all else that the rule needs holds already
-  - `first`: the same, but heedless of the other preconditions that actions change
+  - `first`: the same, but heedless of the other preconditions that actions change; with and
+    without a test that what it gives is still missing
   - `toward`: the action moves along a fixed relation, such as road/2, towards the
     nearest place where it would be `last`
 
@@ -56,16 +57,19 @@ regression(World, Rule, Links, Test) :-
     text_term(Rule, (policy_rule(_, Target) :- Body)),
     conjuncts(Body, Written),
     once(select(legal(Target), Written, Tests)),
+    \+ ( sub_term(Term, Tests), subsumes_term(toward(_, _, _, _, _), Term) ),     % which goes any distance
     schema(World, Target, Conditions, _, _),
     select(Missing, Conditions, Others),
     schema(World, Action, Needs, Deleted, Added),
     Effects = effects(Needs, Deleted, Added),
     (   gives(Effects, Missing),
-        (   Kept = Others
+        (   Kept = Others, Wanting = []
         ;   include(is_static(World), Others, Kept),
-            Kept \== Others
+            Kept \== Others,
+            ( Wanting = [] ; may_hold_already(Effects, Missing), Wanting = [\+ Missing] )
         ),
-        remainder(World, Target, Action-Needs, Effects, Kept, Tests, Goals)
+        remainder(World, Target, Action-Needs, Effects, Kept, Tests, Rest),
+        append(Rest, Wanting, Goals)
     ;   travels(Links, Effects, Missing, Link, From, To, Place),
         remainder(World, Target, Action-Needs-Place, Effects, Others, Tests, Rest),
         \+ free_of_var(Place, Rest),
@@ -97,6 +101,12 @@ binds(World, Goal) :- declared(World, _, Goal, _).
 % Leaving a place in order to be able to go there prepares for nothing.
 gives(effects(_, Deleted, Added), \+ Fact) :- !, \+ memberchk(Fact, Added), member(Fact, Deleted).
 gives(effects(_, _, Added), Fact) :- member(Fact, Added).
+
+% Unless it moves something, an action may give what is there already.
+may_hold_already(effects(Needs, Deleted, _), Fact) :-
+    Fact \= (\+ _),
+    \+ identical(\+ Fact, Needs),
+    \+ ( member(Lost, Deleted), identical(Lost, Needs), same_functor(Lost, Fact) ).
 
 % What is left to test: the action spoils none of it, and binds all that it reads.
 remainder(World, Target, Bound, Effects, Conditions, Tests, Goals) :-
@@ -130,9 +140,8 @@ identical(Term, Terms) :- member(Other, Terms), Other == Term, !.
 
 % The action changes one argument of a fact from From to To, where Link(From, To) holds.
 travels(Links, effects(Needs, Deleted, Added), Missing, Link, From, To, Place) :-
-    member(Edge, Needs),
-    Edge =.. [Link, From, To],
-    memberchk(Link, Links),
+    edge(Links, Needs, Link, From, To),
+    \+ ( atom(Link), edge(Links, Needs, Narrower, Start, End), compound(Narrower), Start-End == From-To ),
     member(Old, Deleted),
     member(New, Added),
     Old =.. [Name|OldArguments],
@@ -144,17 +153,27 @@ travels(Links, effects(Needs, Deleted, Added), Missing, Link, From, To, Place) :
     Missing =.. [Name|Arguments],
     var(Place).
 
+% A relation may have an argument before the two places, as can_traverse(Rover, From, To) has.
+edge(Links, Needs, Link, From, To) :-
+    member(Edge, Needs),
+    Edge =.. [Name|Arguments],
+    memberchk(Name, Links),
+    append(Owner, [From, To], Arguments),
+    Link =.. [Name|Owner].
+
 %!  links(+World, +Parameters, +Facts, -Links) is det.
 %   Links name the static relations of a state that toward/5 is of use on. Where every path
 %   has a short cut, as for above/2, it says nothing new, and is slow.
 
 links(World, Parameters, Facts, Links) :-
     enter(World, Parameters, Facts),
-    findall(Link, ( \+ shape(toward(_, _, _, _, _), World, _), World:fluent(Declared), functor(Declared, Link, 2), is_static(World, Declared),
+    findall(Name, ( \+ shape(toward(_, _, _, _, _), World, _),
+                    World:fluent(Declared), is_static(World, Declared), functor(Declared, Name, Arity),
+                    member(Arity-Owner, [2-[], 3-[_]]), Link =.. [Name|Owner],
                     has_detours(World, Link) ), Links).
 
 has_detours(World, Link) :-
-    findall(A-B, call(World:Link, A, B), Edges),
+    bagof(A-B, call(World:Link, A, B), Edges),
     vertices_edges_to_ugraph([], Edges, Graph),
     member(Start-Near, Graph),
     member(Middle, Near),

@@ -3,6 +3,8 @@
             proposal/4,                 % +Policy, +World, -Action, -Source
             best_actions/3,             % +Policy, +World, -Actions
             action_value/3,             % +Policy, +Action, -Value
+            compile_rules/3,            % +Policy, +World, :Rewrite
+            has_plain_rules/2,          % +Policy, +World
             ranking/2,                  % +Policy, -Ranking
             score/4,                    % +Policy, +Ranking, +Action, -Score
             keys/2,                     % +Goal, -Keys
@@ -36,6 +38,7 @@ Ties, and states where no rule fires, go to the first legal action in the
 standard order of terms.
 */
 
+:- meta_predicate compile_rules(+, +, 2).
 :- dynamic
     compiled/3,                         % Hash of a rule, the Module that runs it, Number
     proposes/3,                         % Number, Action, its Rank
@@ -92,14 +95,29 @@ scored(Policy, Ranking, Action, Key-Action) :- score(Policy, Ranking, Action, Sc
 method(Policy, World, Method) :-
     (   current_predicate(Policy:'$method'/1), Policy:'$method'(Known)
     ->  Method = Known
-    ;   (   defines(Policy, policy_rule(_, _))
-        ->  findall(N, ( clause(Policy:policy_rule(_, Action), Body), rule(Policy, World, Action, Body, N) ),
-                    Rules),
-            Method = rules(Rules)
-        ;   ranking(Policy, Method)
-        ),
-        assertz(Policy:'$method'(Method))
+    ;   compile_rules(Policy, World, =),
+        Policy:'$method'(Method)
     ).
+
+%!  compile_rules(+Policy, +World, :Rewrite) is det.
+%   From now on, run each rule of Policy as Rewrite(Query, Rewritten) has it.
+
+compile_rules(Policy, World, Rewrite) :-
+    (   defines(Policy, policy_rule(_, _))
+    ->  findall(N, ( clause(Policy:policy_rule(_, Action), Body), rule(Policy, World, Rewrite, Action, Body, N) ),
+                Rules),
+        Method = rules(Rules)
+    ;   ranking(Policy, Method)
+    ),
+    retractall(Policy:'$method'(_)),
+    assertz(Policy:'$method'(Method)).
+
+%!  has_plain_rules(+Policy, +World) is semidet.
+%   Policy has rules, and each is_plain/2.
+
+has_plain_rules(Policy, World) :-
+    method(Policy, World, rules(Rules)),
+    forall(member(Number, Rules), compiled(_, World, Number)).
 
 %!  ranking(+Policy, -Ranking) is det.
 %   Ranking is `p_value` or `q_value`: what a policy with no rules chooses by.
@@ -108,16 +126,18 @@ ranking(Policy, Ranking) :-
     ( defines(Policy, p_value(_, _)) -> Ranking = p_value ; Ranking = q_value ).
 
 % A plain rule means the same in every policy, so it is compiled once for them all.
-rule(Policy, World, Action, Body, Number) :-
+rule(Policy, World, Rewrite, Action, Body, Number) :-
     ( is_plain(World, Body) -> Module = World ; Module = Policy ),
-    variant_sha1(Action-Body, Hash),
+    variant_sha1(Rewrite-Action-Body, Hash),
     (   compiled(Hash, Module, Number)
     ->  true
     ;   flag(rrl_rules, Number, Number + 1),
         (   conjuncts(Body, Goals), append(Tests, [Last], Goals), keys(Last, Keys)
-        ->  ranking_query(World, Action, Tests, rrl_concepts:Last, Query),
+        ->  ranking_query(World, Action, Tests, rrl_concepts:Last, Planned),
+            call(Rewrite, Planned, Query),
             assertz(( proposes(Number, Best, Rank) :- in_order(Keys, Action, Module:Query, Rank-Best) ))
-        ;   rule_query(World, Action, Body, Query),
+        ;   rule_query(World, Action, Body, Planned),
+            call(Rewrite, Planned, Query),
             assertz(( proposes(Number, Action, []) :- Module:Query ))
         ),
         assertz(compiled(Hash, Module, Number))
@@ -158,7 +178,7 @@ any_action(World, Kinds) :-
     ->  true
     ;   setof(Arity-Name, Type^( declaration(World, action, Type), functor(Type, Name, Arity) ), Keys),
         findall(N, ( member(Arity-Name, Keys), functor(Action, Name, Arity),
-                     rule(World, World, Action, legal(Action), N) ), Kinds),
+                     rule(World, World, =, Action, legal(Action), N) ), Kinds),
         assertz(kinds(World, Kinds))
     ).
 

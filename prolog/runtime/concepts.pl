@@ -12,12 +12,14 @@
             longest_path/4,             % :Link, :Weight, +Object, -Length
             agree_below/3,              % :Link, :Other, +Object
             ranked_by/1,                % +Keys
-            toward/5                    % :Link, +From, +To, ?Place, :Goal
+            toward/5,                   % :Link, +From, +To, ?Place, :Goal
+            steps_toward/6              % :Link, +From, +To, ?Place, :Goal, -Steps
           ]).
-:- use_module(library(apply), [foldl/4]).
+:- use_module(library(apply), [foldl/4, include/3]).
 :- use_module(library(heaps), [add_to_heap/4, get_from_heap/4, list_to_heap/2]).
 :- use_module(library(lists), [max_list/2, member/2, memberchk/2, min_list/2]).
-:- use_module(library(ordsets), [ord_union/4]).
+:- use_module(library(ordsets), [ord_memberchk/2]).
+:- use_module(library(solution_sequences), [limit/2]).
 :- use_module(state, [remembered/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -31,7 +33,7 @@ cost it has the cost of the step as a third argument.
     number_of(?, 0, -), total_of(?, ?, 0, -), least_of(?, 0, -), greatest_of(?, 0, -),
     steps_from(1, 2, ?, -), steps_from(1, 2, 1, ?, -), steps_to(1, 2, ?, -), steps_to(1, 2, 1, ?, -),
     cost_from(1, 3, ?, -), cost_to(1, 3, ?, -), longest_path(2, 2, +, -), agree_below(2, 2, +),
-    toward(2, +, +, ?, 0).
+    toward(2, +, +, ?, 0), steps_toward(2, +, +, ?, 0, -).
 
 %!  number_of(?Object, :Goal, -Count) is det.
 %!  total_of(?Value, ?Object, :Goal, -Total) is det.
@@ -180,19 +182,38 @@ successors(Link, Object, Nexts) :- findall(Next, call(Link, Object, Next), Found
 ranked_by(_).
 
 %!  toward(:Link, +From, +To, ?Place, :Goal) is semidet.
-%   Along Link, To is nearer than From to the nearest other Place where Goal holds.
+%!  steps_toward(:Link, +From, +To, ?Place, :Goal, -Steps) is semidet.
+%   The step along Link begins a shortest way, of so many Steps, to another Place where Goal holds.
 
-toward(Link, From, To, Place, Goal) :-
-    findall(Place, ( Goal, Place \== From ), Found),
+toward(Link, From, To, Place, Goal) :- steps_toward(Link, From, To, Place, Goal, _).
+
+steps_toward(Link, From, To, Place, Goal, Steps) :-
+    remembered(first_steps(Link, From, Place, Goal), Steps-Firsts),
+    memberchk(To, Firsts).
+
+% Where such places are many, one is near, and it is quicker to test each place on the way.
+first_steps(Link, From, Place, Goal, Steps-Firsts) :-
+    findall(Place, limit(200, ( Goal, Place \== From )), Found),
     sort(Found, Places),
-    reached_first(To, From, Link, Places, Places).
+    ( length(Found, 200) -> Test = holds_at(Place, Goal) ; Test = among(Places) ),
+    trie_new(Seen),
+    trie_insert(Seen, From),
+    ( Places \== [], outward([From], Link, Test, Seen, Steps, Firsts) -> true ; Firsts = [] ),
+    trie_destroy(Seen).
 
-reached_first(To, From, Link, [Place|Places], Seen) :-
-    \+ memberchk(From, [Place|Places]),
-    (   memberchk(To, [Place|Places])
-    ->  true
-    ;   findall(Before, ( member(After, [Place|Places]), call(Link, Before, After) ), Found),
-        sort(Found, Sorted),
-        ord_union(Seen, Sorted, All, New),
-        reached_first(To, From, Link, New, All)
+holds_at(Place, Goal, Here) :- \+ \+ ( Place = Here, Goal ).
+among(Places, Here) :- ord_memberchk(Here, Places).
+
+% Firsts are those, one step beyond Front, that are on a shortest way.
+outward(Front, Link, Test, Seen, Steps, Firsts) :-
+    findall(Next, ( member(Here, Front), call(Link, Here, Next), trie_insert(Seen, Next) ), Nexts),
+    Nexts \== [],
+    include(Test, Nexts, Reached),
+    (   Reached \== []
+    ->  Steps = 1, Firsts = Reached
+    ;   outward(Nexts, Link, Test, Seen, Further, Seconds),
+        Steps is Further + 1,
+        findall(Here, ( member(Next, Seconds), call(Link, Here, Next) ), Found),
+        sort(Found, Befores),
+        include(among(Befores), Nexts, Firsts)
     ).

@@ -1,10 +1,10 @@
 :- module(rrl_execution,
-          [ visited_states/2,           % +Offsets, -Visited
+          [ offset/3,                   % +Flips, +Offset0, -Offset
+            visited_states/2,           % +Offsets, -Visited
             unvisited_choice/6,         % +Policy, +World, +Visited, +Offset0, -Choice, -Offset
             visit/2                     % +Visited, +Offset
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module(library(ordsets), [ord_symdiff/3]).
 :- use_module(choice, [proposal/4]).
 :- use_module(world, [draw_effect/4]).
 :- set_prolog_flag(optimise, true).
@@ -12,8 +12,20 @@
 /** <module> Executing a policy so that it skips the states it has visited
 
 This is the same for every policy, and no part of any. A state is known by its _offset_:
-the sorted facts in which it differs from some first state.
+a hash of the facts in which it differs from some first state, whose own offset is 0.
 */
+
+%!  offset(+Flips, +Offset0, -Offset) is det.
+%   Each fact has 60 bits of its own, so a step takes the same time in a state of any size.
+
+offset([], Offset, Offset).
+offset([Fact|Facts], Offset0, Offset) :-
+    variant_sha1(Fact, Hash),
+    sub_string(Hash, 0, 15, _, Digits),
+    string_concat("0x", Digits, Text),
+    number_string(Bits, Text),
+    Offset1 is Offset0 xor Bits,
+    offset(Facts, Offset1, Offset).
 
 %!  visited_states(+Offsets, -Visited) is det.
 %!  visit(+Visited, +Offset) is det.
@@ -23,9 +35,7 @@ visited_states(Offsets, Visited) :-
     trie_new(Visited),
     forall(member(Offset, Offsets), visit(Visited, Offset)).
 
-visit(Visited, Offset) :-
-    variant_sha1(Offset, Key),
-    trie_update(Visited, Key, true).
+visit(Visited, Offset) :- trie_update(Visited, Offset, true).
 
 %!  unvisited_choice(+Policy, +World, +Visited, +Offset0, -Choice, -Offset) is det.
 %   Choice is choice(Action, Flips, Earned, Source, Skipped): the first proposal that leads
@@ -41,9 +51,8 @@ unvisited_choice(Policy, World, Visited, Offset0, Choice, Offset) :-
         arg(1, Count, Skipped),
         (   random_property(state(After)), After \== Before
         ->  Offset = chance
-        ;   ord_symdiff(Offset0, Flips, Offset),
-            variant_sha1(Offset, Key),
-            \+ trie_lookup(Visited, Key, _)
+        ;   offset(Flips, Offset0, Offset),
+            \+ trie_lookup(Visited, Offset, _)
         ->  true
         ;   More is Skipped + 1,
             nb_setarg(1, Count, More),

@@ -92,6 +92,9 @@ is_plain(World, Body) :-
            ;   functor(Goal, Name, Arity),
                memberchk(Name/Arity, [ legal/1, toward/5, (==)/2, (\==)/2, (<)/2, (>)/2, (=<)/2,
                                        (>=)/2, (=:=)/2 ])
+           ;   subsumes_term(ranked_by(_), Goal), \+ defines(World, Goal)
+           ;   member(Goal-Inner, [number_of(_, Inner, _)-Inner, steps_toward(_, _, _, _, _, _)-true]),
+               \+ defines(World, Goal), is_plain(World, Inner)
            )),
     \+ defines(World, rmode(_)).        % whose tests may need any order
 

@@ -12,7 +12,7 @@
 :- use_module(library(ordsets), [ord_symdiff/3]).
 :- use_module(choice, [choose/3, action_value/3]).
 :- use_module(declarations, [must_be_declared/4]).
-:- use_module(execution, [unvisited_choice/6, visited_states/2]).
+:- use_module(execution, [offset/3, unvisited_choice/6, visited_states/2]).
 :- use_module(explanation, [defeat/4, preferences/3, reasons/3]).
 :- use_module(guard, [guarded/1]).
 :- use_module(sizes, [must_suit/3]).
@@ -61,13 +61,14 @@ unvisited(Policy, Facts, Visited, Action) :-
     sort(Facts, Here),
     maplist(offset(World, Here), [Facts|Visited], Offsets),
     visited_states(Offsets, Set),
-    imagining(World, guarded(unvisited_choice(Policy, World, Set, [], Choice, _))),
+    imagining(World, guarded(unvisited_choice(Policy, World, Set, 0, Choice, _))),
     Choice = choice(Action, _, _, _, _).
 
 offset(World, Here, Facts, Offset) :-
     must_be_declared(Facts, World, fluent, input),
     sort(Facts, There),
-    ord_symdiff(Here, There, Offset).
+    ord_symdiff(Here, There, Flips),
+    offset(Flips, 0, Offset).
 
 %!  value(+Policy, +Facts, ?Action, -Value) is nondet.
 %   Each legal Action, in the standard order, with its Q-value.

@@ -4,6 +4,7 @@
             set_state/2,                % +World, +Facts
             flips/4,                    % +World, +Deleted, +Added, -Flips
             flip_facts/2,               % +World, +Flips
+            in_any_order/3,             % +World, :Watcher, :Goal
             current_state/2,            % +World, -Facts
             label_state/2,              % +World, +Label
             state_label/2,              % +World, ?Label
@@ -20,13 +21,14 @@
 
 A state is asserted in the world's module. The facts of each fluent are always
 in the standard order of terms, so that no answer depends on how the state was
-reached. Only the fluents that change are asserted again.
+reached. Only the fluents that change are asserted again. That takes time in proportion
+to their size, which code that no order can affect saves by in_any_order/3.
 
 The global variable named after the world holds state(Label, Group, ...), with a
-sorted list for each fluent, or `unknown` for one in the middle of a change.
+sorted list for each fluent, or `unknown` for one whose facts may be out of order.
 */
 
-:- meta_predicate remembered(1, -).
+:- meta_predicate remembered(1, -), in_any_order(+, 1, 0).
 :- dynamic
     holder/1,                           % The thread that last used a world
     memo/2,                             % The hash of a goal, Result
@@ -113,23 +115,55 @@ gained([Fact|Facts], World, Gained0) :-
 
 flip_facts(World, Flips) :-
     changing(World, State),
-    flip_groups(Flips, State, World).
+    (   nb_current(rrl_any_order, World-Watcher)
+    ->  flip_each(Flips, State, World),
+        call(Watcher, Flips)
+    ;   flip_groups(Flips, State, World)
+    ).
+
+flip_each([], _, _).
+flip_each([Fact|Facts], State, World) :-
+    once(group_number(Fact, World, N)),
+    nb_setarg(N, State, unknown),
+    ( retract(World:Fact) -> true ; assertz(World:Fact) ),
+    flip_each(Facts, State, World).
 
 flip_groups([], _, _).
 flip_groups([Fact|Facts], State, World) :-
     functor(Fact, Name, Arity),
     take(Facts, Name, Arity, Others, Rest),
     once(group_number(Fact, World, N)),
-    arg(N, State, Old),
+    group(World, State, N, Name/Arity, Old),
     ord_symdiff(Old, [Fact|Others], Group),
     replace(World, State, N, Name/Arity, Group),
     flip_groups(Rest, State, World).
+
+group(World, State, N, Name/Arity, Group) :-
+    (   arg(N, State, unknown)
+    ->  functor(Fact, Name, Arity),
+        findall(Fact, World:Fact, Found),
+        sort(Found, Group),
+        replace(World, State, N, Name/Arity, Group)
+    ;   arg(N, State, Group)
+    ).
+
+%!  in_any_order(+World, :Watcher, :Goal) is semidet.
+%   Run Goal once, and meanwhile let flip_facts/2 put new facts last, and call Watcher(Flips).
+%   set_state/2 and current_state/2 put the facts in order again.
+
+in_any_order(World, Watcher, Goal) :-
+    setup_call_cleanup(nb_setval(rrl_any_order, World-Watcher), once(Goal), nb_delete(rrl_any_order)).
 
 %!  current_state(+World, -Facts) is det.
 %   Facts is the current state, sorted.
 
 current_state(World, Facts) :-
     nb_getval(World, State),
+    (   arg(_, State, unknown)
+    ->  fluents(World, Fluents),
+        forall(nth1(N, [label|Fluents], Name/Arity), group(World, State, N, Name/Arity, _))
+    ;   true
+    ),
     State =.. [_, _|Groups],
     append(Groups, Facts).
 

@@ -1,5 +1,6 @@
 """What a labeller hands to a policy class."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rrl.arrays import Bits, Floats
@@ -39,3 +40,5 @@ class Labels(NamedTuple):
     """Of a test, in fitting: among few noisy labels, one that helps a little may do so by luck."""
     lenient: Floats | None = None
     """Regrets that forgive a move towards any lasting progress, though not the shortest way."""
+    planned: Sequence[State] = ()
+    """States on plans for larger problems. They have no labels."""

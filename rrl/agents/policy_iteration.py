@@ -7,7 +7,8 @@ repeat
 until the leader has stopped changing, and fails no fresh trial
 """
 
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -17,6 +18,7 @@ from rrl.agents.base import Agent, AgentSettings, Budget
 from rrl.agents.classes.base import Fit, PolicyClass
 from rrl.agents.classes.rules import RuleClass, RuleSettings
 from rrl.agents.classes.scores import ScoreClass, ScoreSettings
+from rrl.agents.climbs import Climb, Climbers, climbed
 from rrl.agents.labellers.base import Labeller, NothingToLabel
 from rrl.agents.labellers.experience import ExperienceLabeller, ExperienceSettings
 from rrl.agents.labellers.imitation import ImitationLabeller
@@ -27,12 +29,12 @@ from rrl.agents.labels import Labels
 from rrl.errors import RRLError
 from rrl.features.derived.candidates import imagined_steps
 from rrl.formats.records import typed
-from rrl.induction.local_search import climb
 from rrl.policy import Policy
 from rrl.policy.paired import Objective, PairedEvaluation
 from rrl.search.simulator import Game, Trial
 from rrl.settings import setting
 from rrl.world import Action, Episode, Program, State, World, play
+from rrl.world.workers import Workers
 
 LABELLERS: dict[str, type[Labeller]] = {
     "search": SearchLabeller,
@@ -49,6 +51,8 @@ THRIFT = 0.1
 """The price of complexity in choosing where a second climb starts."""
 STRICT_REVISIT_STEPS = 50
 """A revisit costs a step or two in a small case, but may cost thousands in a large one."""
+POLISH_PRICE, POLISH_SECONDS = 0.3, 20
+"""The share of `play_price` that a test must gain in the last climb, and the time left for that."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +68,9 @@ class PolicyIterationSettings(
         0.006, "the share of the steps or return that a test must gain in play"
     )
     climb_steps: int = setting(30_000, "simulator steps for each climb")
+    polish_steps: int = setting(
+        0, "if not 0, climb on two cores, and for these steps at the end, when rules may gain keys"
+    )
     patience: int = setting(2, "rounds with no gain and no failure that end the run", low=1)
     persistence: int = setting(3, "rounds with no gain that end it, even with failures", low=1)
     stop_early: bool = setting(True, "stop once the policy has converged")
@@ -86,6 +93,7 @@ class PolicyIteration(Agent):
         self._use_labeller(best if settings.labeller == "auto" else settings.labeller)
         self.evaluation = PairedEvaluation({self.policy_class.blank(): 0}, Objective())
         self.rounds_without_gain = self.rounds_without_fault = 0
+        self._climbers = Climbers(Workers(settings.workers))
         self.is_given = False
         """Whether the leader was written by somebody, and has yet to be played."""
 
@@ -105,10 +113,11 @@ class PolicyIteration(Agent):
         self.rounds_without_gain = self.rounds_without_fault = 0
 
     def train(self, budget: Budget) -> Episode:
+        began = time.monotonic()
         try:
             episode = self.labeller.sample(self.evaluation, budget)
             if labels := self.labeller.labels():
-                self._improve(labels, budget)
+                self._improve(labels, budget, began)
             else:
                 self.finished = self.labeller.is_spent and not budget.spent
         except NothingToLabel as cause:
@@ -119,7 +128,7 @@ class PolicyIteration(Agent):
             return self.train(budget)
         return episode or self._shown()
 
-    def _improve(self, labels: Labels, budget: Budget) -> None:
+    def _improve(self, labels: Labels, budget: Budget, began: float) -> None:
         previous, incumbent = self.evaluation, self.evaluation.leader()
         fit = self.policy_class.fit(labels, incumbent, budget)
         if fit.is_premature:
@@ -134,7 +143,11 @@ class PolicyIteration(Agent):
         else:
             evaluation = self.evaluation
             is_flawed = not fit.is_exact or evaluation.failed(evaluation.favourite)
-            for start in evaluation.ranking()[:2] if is_flawed and not labels.may_derive else ():
+            starts = evaluation.ranking()[:2] if is_flawed and not labels.may_derive else []
+            if self._polishes:
+                steps = self.settings.climb_steps
+                self._climb_apart(starts, budget, self.labeller.price, steps, refines=False)
+            for start in () if self._polishes else starts:
                 self._climb(start, self.policy_class.neighbours, budget)
             gain = evaluation.score(incumbent) - evaluation.score(evaluation.leader())
         has_gained = gain > 2 * self.labeller.price
@@ -144,8 +157,15 @@ class PolicyIteration(Agent):
         self.finished = self.settings.stop_early and (
             self._converged(fit) or self.labeller.is_spent
         )
-        if self.finished:
+        is_last = time.monotonic() - began > budget.deadline - time.monotonic() - POLISH_SECONDS
+        if self._polishes and not labels.derives and (self.finished or is_last):
+            self._polish(budget)
+        elif self.finished:
             self._settle(incumbent, budget, derives=labels.derives)
+
+    @property
+    def _polishes(self) -> bool:
+        return self.settings.polish_steps > 0 and self.labeller_name == "search"
 
     def _climb_from_two(self, budget: Budget) -> None:
         """The best, and a simple candidate: one that plays badly may be a change from the best."""
@@ -191,19 +211,37 @@ class PolicyIteration(Agent):
     def _climb(self, start: Any, changes: Callable[[Any], Iterable[Any]], budget: Budget) -> None:
         """Take each change that plays better, until none does or the steps are spent."""
         evaluation, limit = self.evaluation, self.labeller.work + self.settings.climb_steps
-
-        def neighbours(candidate: Any) -> Any:
-            for neighbour in changes(candidate):
-                if self.labeller.work >= limit or budget.spent:
-                    return
-                yield neighbour
-
-        def is_better(rival: Any, holder: Any) -> bool:
-            return evaluation.beats(rival, holder, self._price(rival) - self._price(holder))
-
         if evaluation.can_play:
-            winner = climb(start, neighbours, is_better)
+            winner = climbed(
+                evaluation,
+                start,
+                changes,
+                self._price,
+                lambda: self.labeller.work >= limit or budget.spent,
+            )
             evaluation.handicaps.setdefault(winner, self._price(winner))
+
+    def _climb_apart(
+        self, starts: Sequence[Any], budget: Budget, price: float, steps: int, *, refines: bool
+    ) -> None:
+        evaluation, seeds = self.evaluation, self.rng.integers(2**62, size=len(starts)).tolist()
+        climbs = [
+            Climb(evaluation.between(start, None), start, seed, price, steps, refines)
+            for start, seed in zip(starts, seeds, strict=True)
+        ]
+        for winner, games, _ in self._climbers.summits(self, self.policy_class, climbs, budget):
+            evaluation.handicaps.setdefault(winner, price * self.policy_class.complexity(winner))
+            evaluation.games.setdefault(winner, games)
+
+    def _polish(self, budget: Budget) -> None:
+        """On the largest trials, let the leader rank its actions, and rid it of revisits."""
+        last, price = self.evaluation, POLISH_PRICE * self.labeller.price
+        kept = {last.leader(): price * self.policy_class.complexity(last.leader())}
+        self.evaluation = evaluation = last.rematch(kept, last)
+        evaluation.objective = last.objective._replace(revisit_steps=STRICT_REVISIT_STEPS)
+        self.labeller.play_largest(evaluation)
+        self._climb_apart([*kept] * 2, budget, price, self.settings.polish_steps, refines=True)
+        self.labeller.play_largest(evaluation)  # each has been fitted to the trials so far
 
     def _settle(self, incumbent: Any, budget: Budget, *, derives: bool) -> None:
         """Keep a policy that has been played, and rid it of revisits if it has any."""
@@ -258,6 +296,7 @@ class PolicyIteration(Agent):
     def finish(self) -> Policy:
         """Fit the last evidence. That fit is never played, so take it only if exact or needed."""
         self.labeller.close()
+        self._climbers.workers.close()
         if (
             not self.episodes
             and self.settings.labeller == "auto"

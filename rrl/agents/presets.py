@@ -39,17 +39,20 @@ class Planning(PolicyIteration):
         labels=1500,
         trials=40,
         max_work=10**9,
+        shuffle=True,
         grow=False,
         derived=False,
-        persistence=1000,
+        persistence=4,
         max_literals=2,
         play_price=0.015,
-        climb_steps=60_000,
+        climb_steps=250_000,
+        polish_steps=1_200_000,
+        plans=120,
         rollout_steps=20_000,
         goal_first=True,
         skip_visited=True,
     )
-    default_episodes, default_seconds = 20, None
+    default_episodes, default_seconds = 20, 240
 
 
 class Imitation(PolicyIteration):

@@ -49,23 +49,29 @@ def solve(
     policy: PolicyName,
     problem: Annotated[Path, typer.Argument(metavar="PROBLEM.pddl", help="A PDDL problem.")],
     search: Annotated[
-        bool, typer.Option("--search", help="If the policy alone fails, search with its help.")
-    ] = False,
-    max_steps: Annotated[
-        int | None, typer.Option(help="Give up here. [default: 1000, and 100 for each goal]")
+        bool, typer.Option(help="Search where the policy fails, and shorten the plan.")
+    ] = True,
+    seconds: Annotated[
+        float | None, typer.Option(help="Go on shortening the plan, but end within this time.")
     ] = None,
-    max_states: Annotated[int, typer.Option(help="States that --search may try.")] = 20_000,
+    max_steps: Annotated[
+        int | None,
+        typer.Option(help="Most steps of the policy. [default: 1000, and 100 for each goal]"),
+    ] = None,
+    max_states: Annotated[int, typer.Option(help="States that search may try.")] = 2_000_000,
     skip_visited: SkipVisited = True,
     world: InWorld = None,
     background: Background = None,
 ) -> None:
-    """Print a plan for a PDDL problem, by following a policy."""
+    """Print a plan for a PDDL problem, by following a policy, and by search where that fails."""
     plan = rrl.solve(
         rrl.load_policy(policy, world_of(world, [problem] * is_domain(world), background)),
         problem,
         skip_visited=skip_visited,
         search=search,
+        seconds=seconds,
         max_steps=max_steps,
         max_states=max_states,
     )
+    print(plan.method(), file=sys.stderr, flush=True)
     print(plan.text())

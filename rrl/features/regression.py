@@ -12,26 +12,27 @@ from rrl.logic.scopes import Scope
 from rrl.logic.terms import variables_in
 from rrl.world import State
 
-MAX_LITERALS = 12
+MAX_LITERALS = 14
 _SAMPLE = 12
+
+
+def links(language: Language, states: Sequence[State]) -> list[str]:
+    """Return the fixed relations that a rule may move along."""
+    sample = sorted(states, key=lambda state: -len(state.facts))[:: len(states) // _SAMPLE or 1]
+    found = (engine.ask("regression:links", language.module, x.parameters, x.facts) for x in sample)
+    return sorted({link for each in found for link in each})
 
 
 class Regression:
     """Regresses rules through the actions of a world, as far as its schemas are known."""
 
-    def __init__(self, language: Language, states: Sequence[State], *, is_cheap: bool) -> None:
+    def __init__(self, language: Language, links: Sequence[str], *, is_cheap: bool) -> None:
         """If `is_cheap`, its conditions cost less than their length says."""
-        self._is_cheap = is_cheap
+        self._is_cheap, self._links = is_cheap, list(links)
         self._module, self._roots = (
             language.module,
             {root.head.form: root for root in language.roots},
         )
-        sample = sorted(states, key=lambda state: -len(state.facts))[:: len(states) // _SAMPLE or 1]
-        links = (
-            engine.ask("regression:links", self._module, x.parameters, x.facts) for x in sample
-        )
-        self.links = sorted({link for each in links for link in each})
-        """The fixed relations that a rule may move along."""
         self._known: dict[Rule, list[Rule]] = {}
         self.first_rules = list(self._rules(engine.ask("regression:goal_tests", self._module)))
         """Those that need no labels: an action that meets a goal, and any action."""
@@ -45,7 +46,7 @@ class Regression:
                 continue  # what a derived feature needs is not known
             if rule not in self._known:
                 tests = engine.ask(
-                    "regression:regressions", self._module, rule.clause(), self.links
+                    "regression:regressions", self._module, rule.clause(), self._links
                 )
                 self._known[rule] = list(self._rules(tests))
             found += self._known[rule]

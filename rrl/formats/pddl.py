@@ -7,8 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from lark import Token
-
 from rrl.errors import unknown
 from rrl.formats.files import read_text
 from rrl.formats.pddl_formulas import UNSUPPORTED, Reader, Scope, number
@@ -26,7 +24,7 @@ from rrl.formats.pddl_model import (
     Type,
     atoms,
 )
-from rrl.formats.pddl_syntax import Group, Node, Source
+from rrl.formats.pddl_syntax import Group, Node, Source, Token
 
 _DOMAIN = (
     ":requirements",
@@ -159,7 +157,7 @@ def _must_be_stratified(reader: Reader) -> None:
         while more := {x.name for each in reached for x in calls.get(each, ())} - reached:
             reached |= more
         if name in reached:
-            where = Token("WORD", name, line=rules[0].line)
+            where = Token.at(rules[0].line, name)
             raise reader.source.fault(where, f"{name} is derived from its own negation")
 
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias, TypeVar
 
-from lark import Token
-
 from rrl.errors import RRLError, unknown
 from rrl.formats.pddl_model import (
     OBJECT,
@@ -28,7 +26,7 @@ from rrl.formats.pddl_model import (
     junction,
     negated,
 )
-from rrl.formats.pddl_syntax import Group, Node, Source, shown
+from rrl.formats.pddl_syntax import Group, Node, Source, Token, shown
 
 T = TypeVar("T")
 Scope: TypeAlias = Mapping[str, Type]
@@ -198,7 +196,7 @@ class Reader:
         """A predicate may have the name of a keyword, such as `assign`."""
         if not isinstance(node, Group):
             return node in self.domain.predicates
-        return node.head in self.domain.predicates and node.depth == 1
+        return node.head in self.domain.predicates and not any(isinstance(x, Group) for x in node)
 
     def _has_number(self, left: Token, right: Token, scope: Scope) -> bool:
         sides = (side for side in (left, right) if side not in scope)

@@ -2,30 +2,32 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
-
-from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
+from typing import TypeAlias
 
 from rrl.errors import RRLError
 
 MAX_DEPTH = 150
-_GRAMMAR = r"""
-    start: _item*
-    _item: WORD | group
-    group: OPEN _item* ")"
-    OPEN: "("
-    WORD: /\?[^\s()?;]*|[^\s()?;]+/
-    %ignore /(\s|;[^\n]*)+/
-"""
+_COMMENT, _PART = re.compile(";.*"), re.compile(r"[()]|\?[^\s()?]*|[^\s()?]+")
+
+
+class Token(str):
+    """A word."""
+
+    __slots__ = ("line",)
+    line: int
+
+    @classmethod
+    def at(cls, line: int, text: str) -> "Token":
+        token = cls(text)
+        token.line = line
+        return token
 
 
 class Group(list["Node"]):
     """What stands between two brackets."""
 
-    __slots__ = "depth", "line"
-    depth: int
+    __slots__ = ("line",)
     line: int
 
     @property
@@ -41,14 +43,7 @@ class Source:
 
     def __init__(self, path: Path, text: str) -> None:
         self.path = path
-        try:
-            parsed: Any = _parser().parse(text.lower())
-        except UnexpectedInput as error:
-            raise RRLError(f"{path}:{max(error.line, 1)}: {_cause(error, text)}") from None
-        self.items: list[Node] = parsed
-        for item in self.items:
-            if isinstance(item, Group) and item.depth > MAX_DEPTH:
-                raise self.fault(item, f"brackets are nested more than {MAX_DEPTH} deep")
+        self.items: list[Node] = _nested(path, text.lower())
 
     def fault(self, where: Node, cause: str) -> RRLError:
         return RRLError(f"{self.path}:{where.line}: {cause}")
@@ -87,7 +82,7 @@ class Source:
             if isinstance(node, Group) or not re.match(r"-(?!\d)", node):
                 items.append(node)
                 continue
-            type_ = node.update(value=node[1:]) if node[1:] else next(stream, None)
+            type_ = Token.at(node.line, node[1:]) or next(stream, None)
             if type_ is None or (isinstance(type_, Group) and type_.head != "either"):
                 raise self.fault(node, "after `-` comes a type, or (either ...)")
             names = type_[1:] if isinstance(type_, Group) else [type_]
@@ -106,25 +101,28 @@ def _kind(item: Node) -> str:
     return item[1].head if is_definition and isinstance(item[1], Group) else ""
 
 
-class _Groups(Transformer[Token, Any]):
-    def start(self, items: list[Node]) -> list[Node]:
-        return items
-
-    def group(self, items: list[Any]) -> Group:
-        group = Group(items[1:])
-        group.line = items[0].line
-        group.depth = 1 + max((x.depth for x in group if isinstance(x, Group)), default=0)
-        return group
-
-
-@cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_Groups())
-
-
-def _cause(error: UnexpectedInput, text: str) -> str:
-    code = re.sub(";.*", "", text)
-    surplus = code.count("(") - code.count(")")
-    if isinstance(error, UnexpectedToken) and error.token.type == "$END":
-        return f"the file ends too soon; {surplus} ) missing"
-    return "this ) closes nothing" + f"; the file has {-surplus} too many" * (surplus < 0)
+def _nested(path: Path, text: str) -> Group:
+    """A problem may have a million words, for which a general parser takes five times as long."""
+    lines, open_ = _COMMENT.sub("", text).split("\n"), [group := Group()]
+    for number, line in enumerate(lines, 1):
+        for part in _PART.findall(line):
+            if part == ")":
+                open_.pop()
+                if not open_:
+                    surplus = sum(x.count(")") - x.count("(") for x in lines)
+                    count = f"; the file has {surplus} too many" * (surplus > 0)
+                    raise RRLError(f"{path}:{number}: this ) closes nothing{count}")
+                group = open_[-1]
+                continue
+            group.append(node := Group() if part == "(" else Token(part))
+            node.line = number
+            if isinstance(node, Group):
+                open_.append(group := node)
+                if len(open_) > MAX_DEPTH + 1:
+                    raise RRLError(
+                        f"{path}:{number}: brackets are nested more than {MAX_DEPTH} deep"
+                    )
+    if missing := len(open_) - 1:
+        last = max(number for number, line in enumerate(lines, 1) if line.strip())
+        raise RRLError(f"{path}:{last}: the file ends too soon; {missing} ) missing")
+    return group

@@ -6,8 +6,19 @@ from typing import TypeVar
 import numpy as np
 from msgspec.structs import replace
 
-from rrl.logic.literals import Negation, renumbered, variables
+from rrl.logic.literals import (
+    Atom,
+    Negation,
+    Test,
+    Toward,
+    as_goal,
+    conjuncts,
+    read_literal,
+    renumbered,
+    variables,
+)
 from rrl.logic.rules import Rule, Rules
+from rrl.logic.terms import ANONYMOUS, variables_in
 
 T = TypeVar("T")
 
@@ -75,9 +86,20 @@ def _shortened(rule: Rule) -> Iterator[Rule]:
     size = len(rule.scope.types)
     for condition in rule.conditions:
         test, others = condition.test, tuple(c for c in rule.conditions if c != condition)
-        for i, literal in enumerate(test if len(test) > 1 and not condition.cost else ()):
-            bound = set(literal.variables).difference(range(size), variables(test[:i]))
-            shorter = renumbered(test[:i] + test[i + 1 :], size)
-            twice_negated = not condition.holds and isinstance(shorter[0], Negation)
-            if bound.isdisjoint(variables(test[i + 1 :])) and not twice_negated:
+        for each in () if condition.cost else _shorter(test, set(range(size))):
+            shorter = renumbered(each, size)
+            if condition.holds or not isinstance(shorter[0], Negation):
                 yield Rule(rule.scope, (*others, replace(condition, test=shorter, types=())))
+
+
+def _shorter(test: Test, known: set[int]) -> Iterator[Test]:
+    for i, literal in enumerate(test):
+        before, after, earlier = test[:i], test[i + 1 :], known.union(variables(test[:i]))
+        if len(test) > 1 and (set(literal.variables) - earlier).isdisjoint(variables(after)):
+            yield before + after
+        if isinstance(literal, Toward):
+            *way, place, goal = literal.args
+            same = {v: v.number for v in variables_in(goal) if v != ANONYMOUS}
+            for inner in _shorter(tuple(read_literal(x, same) for x in conjuncts(goal)), earlier):
+                if place in {v for x in inner if isinstance(x, Atom) for v in variables_in(x)}:
+                    yield (*before, Toward(literal.name, (*way, place, as_goal(inner))), *after)

@@ -24,12 +24,13 @@ class Prices(NamedTuple):
     """Of numbers that two different predicates give."""
     negation: float = 0
     toward: float = 0
+    """And a sixth as much for each literal of its goal."""
     idle: float = 0
     """If it says nothing of the subject."""
 
 
 LITERALS = Prices()
-_NOT_CALLS = ",", "\\+", "==", "\\==", LIST, OPEN_LIST
+_NOT_CALLS = ",", ";", "\\+", "==", "\\==", LIST, OPEN_LIST
 
 
 def complexity(test: Test, scope: Scope, prices: Prices = LITERALS) -> float:
@@ -50,7 +51,8 @@ def complexity(test: Test, scope: Scope, prices: Prices = LITERALS) -> float:
     if prices.negation or prices.toward:
         for literal in test:
             total += prices.negation * isinstance(literal, Negation)
-            total += prices.toward * isinstance(literal, Toward)
+            if isinstance(literal, Toward):
+                total += prices.toward * (1 + literal_count(literal.args[-1]) / 6)
     return total
 
 

@@ -129,7 +129,7 @@ def read_literal(
                 return Threshold(name, args)
             case Compound(">" | "<" | "=:=" | "\\==" as name, (_, _) as args):
                 return Comparison(name, args)
-            case Compound("toward", (str(), _, _, _, Compound() | str()) as args):
+            case Compound("toward", (Compound() | str(), _, _, _, Compound() | str()) as args):
                 return Toward("toward", args)
             case Compound(name, args):
                 return Atom(name, args)
@@ -142,6 +142,22 @@ def conjuncts(goal: Term) -> list[Term]:
     if isinstance(goal, Compound) and goal.name == ",":
         return [part for each in goal.args for part in conjuncts(each)]
     return [goal]
+
+
+def as_goal(test: Iterable[Term]) -> Term:
+    """Return a conjunction as a term, to be the argument of a literal."""
+
+    def plain(term: Term) -> Term:
+        if isinstance(term, Negation):
+            return Compound(term.name, (as_goal(term.args),))
+        return (
+            (Compound(term.name, term.args) if term.args else term.name)
+            if isinstance(term, _Literal)
+            else term
+        )
+
+    first, *rest = map(plain, test)
+    return Compound(",", (first, as_goal(rest))) if rest else first
 
 
 def conjunction(test: Iterable[Literal], name: Namer = letter) -> str:

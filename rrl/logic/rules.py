@@ -31,7 +31,7 @@ NEGATION_PRICE = 0.02
 # An equality folds into the head, and a threshold is apt to suit one size of world only.
 PRICES = Prices(0.5, 0.5, variable=0.05, held=0.25, equality=-0.15, threshold=0.75, comparison=0.25)
 # A regressed rule is more likely a true cause than its length says.
-REGRESSED_PRICES = Prices(0.5, 0.35, long=-0.3, negation=0.2, toward=0.5)
+REGRESSED_PRICES = Prices(0.5, 0.35, long=-0.3, negation=0.2, toward=0.4)
 
 
 class Condition(Struct, frozen=True, cache_hash=True, omit_defaults=True):

@@ -119,6 +119,13 @@ class PairedEvaluation(Generic[T]):
         new.games = {each: dict(earlier.games.get(each, {})) for each in handicaps}
         return new
 
+    def between(self, holder: T, play: Player[T] | None) -> "PairedEvaluation[T]":
+        """Return a copy in which `play` judges rivals of `holder`. With none, it can be pickled."""
+        new = PairedEvaluation(self.handicaps, self.objective, play)
+        new.trials, new.units = self.trials, self.units
+        new.games = {each: dict(self.games[each]) for each in (holder, *self.handicaps)}
+        return new
+
     def note(self, candidate: T, game: Game) -> None:
         """Take the game of a candidate on the last trial."""
         self.games[candidate][len(self.trials) - 1] = game

@@ -86,7 +86,7 @@ def _unsolved(policy: Policy, world: World) -> list[str]:
     failed = sum(not play_game(world, policy.clauses(), trial, True).solved for trial in trials)
     return [
         f"The policy fails {failed} of the {len(trials)} training problems. Train for longer "
-        "(--episodes), add background predicates (--background), or solve with --search."
+        "(--episodes), add background predicates (--background), or let solve search."
     ] * bool(failed)
 
 

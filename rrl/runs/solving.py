@@ -1,21 +1,30 @@
-"""Plans for PDDL problems, by following a policy."""
+"""Plans for PDDL problems, by following a policy, and by search where that fails."""
 
+import math
+import time
 from collections.abc import Sequence
+from numbers import Real
 
 from rrl import engine
-from rrl.errors import RRLError
+from rrl.errors import PrologError, RRLError
 from rrl.formats.files import PathLike
 from rrl.policy.base import PolicyLike
 from rrl.policy.loading import load_policy
-from rrl.search.best_first import best_first
-from rrl.search.simulator import Simulator, Trial
-from rrl.search.starts import listed
-from rrl.world import Action, State, transitions
+from rrl.search.planner import Planner
+from rrl.search.simulator import Game, Simulator, Trial
+from rrl.search.starts import unmet_goals
+from rrl.world import Action, State
 from rrl.world.pddl import load_plans, pddl_names, plan_step, problem_facts
+from rrl.world.pddl.names import Names
 
 __all__ = ["Plan", "Stuck", "load_plans", "solve"]
 
-MAX_STATES = 20_000
+MAX_STATES, SECONDS = 2_000_000, 60
+_MARGIN = 0.95
+"""The share of the time after which it finishes up."""
+_FAULTS, _FAULTS_A_GOAL = 50, 3
+"""Steps that skip a visited state or have no rule, after which search takes over; and
+how many more each goal that is met allows."""
 _SHOWN = 5
 
 
@@ -30,11 +39,23 @@ class Stuck(RRLError):
 class Plan(list[str]):
     """Steps such as `(board car1 loc2)`."""
 
-    def __init__(self, actions: Sequence[Action], cost: float | None) -> None:
+    def __init__(
+        self, actions: Sequence[Action], cost: float | None, followed: int, searched: bool
+    ) -> None:
         super().__init__(map(plan_step, actions))
         self.has_costs = cost is not None
         self.cost = len(self) if cost is None else cost
         """What they add to the metric that is to be least; with none, their number."""
+        self.searched = searched
+        """Whether the policy alone found no plan."""
+        self._followed = followed
+
+    def method(self) -> str:
+        """Say how it was found."""
+        if self.searched:
+            return f"The policy failed after {self._followed:,} steps, and search found this plan."
+        shorter = f", which were cut to {len(self):,}" * (len(self) < self._followed)
+        return f"The policy alone reached the goal, in {self._followed:,} steps{shorter}."
 
     def text(self) -> str:
         """Write it in the competition's format."""
@@ -47,21 +68,27 @@ def solve(
     policy: PolicyLike,
     problem: PathLike,
     *,
+    search: bool = True,
+    seconds: float | None = None,
     skip_visited: bool = True,
-    search: bool = False,
     max_steps: int | None = None,
     max_states: int = MAX_STATES,
 ) -> Plan:
-    """Return a plan for a PDDL problem file.
+    """Return a plan for a PDDL problem file, or raise `Stuck`.
 
-    It follows the policy, and never backtracks. If that fails it raises `Stuck`.
+    It follows the policy, searches if that fails, and then shortens the plan.
 
     Args:
+        search: if false, return just the steps that the policy takes.
+        seconds: go on shortening the plan, but end within this time. Without it, the plan is
+            shortened briefly, and search ends after a minute.
         skip_visited: pass over an action that leads to a state seen before.
-        search: if the policy alone fails, try it from other states, the most promising first.
-        max_steps: by default 1,000 and 100 for each goal.
+        max_steps: of the policy; by default 1,000 and 100 for each goal.
         max_states: how many states the search may try.
     """
+    began = time.monotonic()
+    if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < 1e9):
+        raise RRLError(f"seconds must be a number above 0, not {seconds!r}")
     policy = load_policy(policy)
     world, names = policy.world.with_parameters(), pddl_names(policy.world)
     if not world.capabilities.deterministic:
@@ -69,35 +96,55 @@ def solve(
             f"{problem}: its actions have chance, so no plan is sure to work; "
             "play it many times with rrl eval RUN --problem FILE"
         )
-    has_costs = names.needs.pay != "goal"
     start = State(problem_facts(names, problem), (), False, "[]")
+    unmet = len(unmet_goals(world, start))
     max_steps = 1000 + 100 * start.facts.count("goal(") if max_steps is None else max_steps
     if max_steps < 1 or max_states < 1:
         raise RRLError("the limits on steps and states must be 1 or more")
-    player = Simulator(world.domain.module, policy.clauses())
-    game = player.game(Trial(start, 0, max_steps), skip_visited)
-    if game.solved:
-        return Plan(player.actions, 0 - game.total if has_costs else None)
-    steps = list(map(plan_step, player.actions))
-    end = player.here(listing=False)
-    unmet = engine.ask("search/games:unmet_goals", world.domain.module, end.parameters, end.facts)
-    goals = [names.source(goal.args[0]) for goal in unmet]
-    cause = f"{problem}: {_where_stuck(steps, goals, max_steps)}"
-    if not search:
-        raise Stuck(f"{cause}\n--search may find a plan.", steps)
-    try:
-        actions = best_first(world, player, start := listed(world, start), max_states)
-    except RRLError as error:
-        raise Stuck(f"{cause}\n{error}", steps) from error
-    rest = iter(actions)
-    replayed = transitions(world, lambda _: next(rest), start, len(actions))
-    return Plan(actions, 0 - sum(step.reward for step in replayed) if has_costs else None)
+    limit = seconds or (SECONDS if search else math.inf)
+    player, deadline = Simulator(world.domain.module, policy.clauses()), began + _MARGIN * limit
+    planner = Planner(world, player, start, deadline, seconds is not None, max_states)
+
+    allowed = float(_FAULTS if search else math.inf)
+
+    def gives_up(faults: float) -> bool:
+        """A policy that is sure of its way may take its time."""
+        nonlocal allowed
+        if faults > allowed:
+            allowed = _FAULTS + _FAULTS_A_GOAL * (unmet - player.unmet())
+        return faults > allowed or (planner.is_late() and bool(seconds or faults))
+
+    game = player.long_game(Trial(start, 0, max_steps), skip_visited, gives_up)
+    actions = own = player.actions
+    if not game.solved:
+        cause = f"{problem}: {_where_stuck(player, names, game, max_steps, planner.is_late())}"
+        if not search:
+            raise Stuck(
+                f"{cause}\nWithout --no-search it may find a plan.", list(map(plan_step, own))
+            )
+        try:
+            actions = planner.searched()
+        except PrologError:
+            raise
+        except RRLError as error:
+            raise Stuck(f"{cause}\n{error}", list(map(plan_step, own))) from error
+    elif search:
+        actions = planner.improved(own)
+    where = world.domain.module, start.parameters, start.facts
+    cost = 0 - float(engine.call("search/games:replayed", *where, f"[{','.join(actions)}]"))
+    return Plan(actions, None if names.needs.pay == "goal" else cost, len(own), not game.solved)
 
 
-def _where_stuck(steps: list[str], goals: list[str], max_steps: int) -> str:
-    shown = " ".join(goals[:_SHOWN]) + " ..." * (len(goals) > _SHOWN)
+def _where_stuck(player: Simulator, names: Names, game: Game, max_steps: int, is_late: bool) -> str:
+    end, steps = player.here(listing=False), player.actions
+    unmet = engine.ask("search/games:unmet_goals", player.world, end.parameters, end.facts)
+    shown = " ".join(names.source(x.args[0]) for x in unmet[:_SHOWN]) + " ..." * (
+        len(unmet) > _SHOWN
+    )
     ending = "is stuck: no action leads to a new state"
+    if not game.lost:
+        ending = "has run out of time (--seconds)" if is_late else "has lost its way"
     if len(steps) == max_steps:
         ending = "has reached the limit (--max-steps)"
-    last = f"\nIts last steps: {' '.join(steps[-_SHOWN:])}" if steps else ""
-    return f"after {len(steps):,} steps the policy {ending}.{last}\n{len(goals)} unmet: {shown}"
+    last = f"\nIts last steps: {' '.join(map(plan_step, steps[-_SHOWN:]))}" if steps else ""
+    return f"after {len(steps):,} steps the policy {ending}.{last}\n{len(unmet)} unmet: {shown}"

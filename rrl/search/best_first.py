@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+from collections.abc import Callable
 
 from rrl.errors import RRLError
 from rrl.search.simulator import Simulator, Trial
@@ -9,8 +10,10 @@ from rrl.search.starts import unmet_goals
 from rrl.world import Action, State, World
 
 
-def best_first(world: World, policy: Simulator, start: State, max_states: int) -> list[Action]:
-    """Return actions that solve `start`, or raise an error that says why there are none."""
+def best_first(
+    world: World, policy: Simulator, start: State, must_go_on: Callable[[int], None]
+) -> list[Action]:
+    """Return actions that solve `start`. `must_go_on` is told the states so far, and may raise."""
     queue: list[tuple[int, int, int, State, Action, tuple[Action, ...]]] = []
     order, seen = itertools.count(), set[str]()
 
@@ -22,7 +25,8 @@ def best_first(world: World, policy: Simulator, start: State, max_states: int) -
                 heapq.heappush(queue, (unmet, len(path), next(order), state, action, path))
 
     visit(start, ())
-    while queue and len(seen) < max_states:
+    while queue:
+        must_go_on(len(seen))
         unmet, _, _, parent, action, path = heapq.heappop(queue)
         state, path = world.step(parent, action)[1], (*path, action)
         if state.facts in seen:
@@ -33,6 +37,4 @@ def best_first(world: World, policy: Simulator, start: State, max_states: int) -
         if game.unmet < 1:
             visit(policy.here(), (*path, *policy.actions))
         visit(state, path)
-    if queue:
-        raise RRLError(f"Search found no plan in {max_states:,} states (--max-states).")
     raise RRLError(f"The problem has no plan: search tried all its {len(seen):,} states.")

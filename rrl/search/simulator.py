@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from rrl import engine
 from rrl.seeds import derived_seed
 from rrl.world import Action, Program, State, Transition, World
-from rrl.world.domain import read_reply
+from rrl.world.domain import Domain, read_reply
 from rrl.world.workers import Workers
 
 T = TypeVar("T")
@@ -33,6 +33,8 @@ class Trial(NamedTuple):
     """Whether each step takes its luck from a small pool, which pairs games more closely."""
     max_skips: int = 0
     """If not 0, a policy that skips visited states is stuck after so many proposals."""
+    is_strict: bool = False
+    """Whether it is stuck as soon as it would skip one, or no rule fires."""
 
 
 class Game(NamedTuple):
@@ -88,43 +90,72 @@ class Simulator:
     """Plays one policy. The methods' work is described in `prolog/bridge/search`."""
 
     def __init__(self, module: str, clauses: str) -> None:
-        self._module, self._is_random = module, clauses == RANDOM
+        self.world, self._is_random = module, clauses == RANDOM
         self.program = Program(module, clauses)
         self.actions: list[Action] = []
         """Those of the last game."""
 
     @engine.exclusively()
     def game(
-        self, trial: Trial, skip_visited: bool, discount: float = 1, first: Action | None = None
+        self,
+        trial: Trial,
+        skip_visited: bool,
+        discount: float = 1,
+        first: Action | None = None,
+        gives_up: Callable[[float], bool] | None = None,
     ) -> Game:
-        """Play a trial, perhaps with a given `first` action."""
-        (start, seed, limit, is_pooled, max_skips), self.actions = trial, [first] if first else []
-        where = self._module, start.parameters, start.facts
+        """Play a trial, perhaps with a given `first` action.
+
+        Every few steps, `gives_up` is told how many were revisits or had no rule.
+        """
+        start, seed, limit, is_pooled, max_skips, is_strict = trial
+        self.actions = [first] if first else []
+        where = self.world, start.parameters, start.facts
         goals, reward = engine.lines(
             "search/games:begin", *where, seed, is_pooled, f"[{first or ''}]"
         )
         sums, ending = [float(reward)] * 2 + [0.0] * 3, "more"
-        manner = (
-            "random" if self._is_random else f"skipping({max_skips})" if skip_visited else "greedy"
-        )
+        skipping = "strict" if is_strict else f"skipping({max_skips})"
+        manner = "random" if self._is_random else skipping if skip_visited else "greedy"
         while ending == "more":
             steps = len(self.actions)
-            plan = manner, seed * is_pooled, steps, min(steps + _STEPS_A_CALL, limit)
+            plan = (
+                manner,
+                seed * is_pooled,
+                steps,
+                min(steps + (10 if gives_up else _STEPS_A_CALL), limit),
+            )
             ending, *reply = engine.lines(
-                "search/games:play", self.program.module, self._module, *plan, discount
+                "search/games:play", self.program.module, self.world, *plan, discount
             )
             sums = [old + float(new) for old, new in zip(sums, reply, strict=False)]
-            self.actions += reply[6:]
-            ending = "more" if ending == "stopped" and len(self.actions) < limit else ending
+            self.actions += reply[5:]
+            if ending == "stopped" and len(self.actions) < limit:
+                ending = "stopped" if gives_up and gives_up(sums[2] + sums[3]) else "more"
+        unmet = 0 if ending == "solved" else self.unmet()
         steps, (revisits, defaults, skipped) = len(self.actions), map(int, sums[2:])
         outcome = ending == "solved", ending in ("lost", "stuck"), revisits, defaults
-        return Game(
-            sums[0], sums[1], steps, *outcome, int(reply[5]) / max(int(goals), 1), steps + skipped
-        )
+        return Game(sums[0], sums[1], steps, *outcome, unmet / max(int(goals), 1), steps + skipped)
+
+    @engine.exclusively()
+    def long_game(
+        self, trial: Trial, skip_visited: bool, gives_up: Callable[[float], bool]
+    ) -> Game:
+        """The same as `game`, but quicker in a large state; see `views.pl`."""
+        engine.call("worlds:enter", self.world, trial.start.parameters, trial.start.facts)
+        try:
+            engine.call("search/views:keep_views", self.program.module, self.world)
+            return self.game(trial, skip_visited, gives_up=gives_up)
+        finally:
+            engine.call("search/views:drop_views", self.program.module, self.world)
+
+    def unmet(self) -> int:
+        """Return the number of goals that are unmet where the game is."""
+        return int(engine.call("search/games:unmet_count", self.world))
 
     def here(self, *, listing: bool = True) -> State:
         """Return the state where the last game ended; without `listing`, leave out its actions."""
-        return read_reply(engine.lines("search/games:here", self._module, listing))[1]
+        return read_reply(engine.lines("search/games:here", self.world, listing))[1]
 
     def estimate(
         self, state: State, seed: int, shown: Sequence[Action], plan: RolloutPlan
@@ -146,7 +177,7 @@ class Simulator:
         ]
 
     def _lines(self, name: str, state: State, *more: Any) -> list[str]:
-        where = self.program.module, self._module, state.parameters, state.facts
+        where = self.program.module, self.world, state.parameters, state.facts
         return engine.lines(f"search/rollouts:{name}", *where, *more)
 
 
@@ -178,12 +209,12 @@ class Simulators:
             return
         for job in jobs:
             began = time.monotonic()
-            yield _work(method, clauses, self._domain.module, job)
+            yield _work(method, clauses, self._domain, job)
             self._seconds += time.monotonic() - began
 
 
-def _work(method: Callable[..., T], clauses: str, module: str, job: Sequence[Any]) -> T:
-    return method(simulator(module, clauses), *job)
+def _work(method: Callable[..., T], clauses: str, domain: Domain, job: Sequence[Any]) -> T:
+    return method(simulator(domain.module, clauses), *job)
 
 
 def _numbers(text: str) -> list[float]:

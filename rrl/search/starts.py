@@ -47,9 +47,13 @@ def shrunk(
 ) -> Iterator[State]:
     """Yield some of the starts with one or two goals. `how` is `fewer_goals` or `fewer_objects`."""
     for goals, start in zip([2, 1, 2] * 4, itertools.cycle(starts)):
-        where = world.domain.module, start.parameters, start.facts
-        facts = engine.call(f"search/variations:{how}", *where, int(rng.integers(2**62)), goals)
-        yield listed(world, start._replace(facts=facts))
+        yield with_goals(world, start, how, goals, rng)
+
+
+def with_goals(world: World, start: State, how: str, goals: int, rng: np.random.Generator) -> State:
+    where = world.domain.module, start.parameters, start.facts
+    facts = engine.call(f"search/variations:{how}", *where, int(rng.integers(2**62)), goals)
+    return listed(world, start._replace(facts=facts))
 
 
 def listed(world: World, state: State) -> State:

@@ -32,9 +32,9 @@ class Workers:
         return future
 
     def map_in(
-        self, domain: Domain, function: Callable[[str, Any], T], jobs: Sequence[Any]
+        self, domain: Domain, function: Callable[[Domain, Any], T], jobs: Sequence[Any]
     ) -> Iterator[T]:
-        """Call `function` with the module of a copy of `domain`, and each job, in order."""
+        """Call `function` with a copy of `domain`, and each job, in order."""
         work, chunk = (
             partial(_in_copy, tuple(domain.sources.items()), function),
             1 + len(jobs) // (20 * self.count),
@@ -68,6 +68,6 @@ def _start(inference_limit: int) -> None:
 
 
 def _in_copy(
-    sources: tuple[tuple[str, str], ...], function: Callable[[str, Any], T], job: Any
+    sources: tuple[tuple[str, str], ...], function: Callable[[Domain, Any], T], job: Any
 ) -> T:
-    return function(copied_domain(sources).module, job)
+    return function(copied_domain(sources), job)

@@ -13,12 +13,13 @@
 :- use_module('../../runtime/world', [apply_effect/5, draw_effect/4, status/3]).
 :- use_module('../worlds', [describe/3, enter/3]).
 :- use_module(episodes, [pooled_luck/3, use_luck/1]).
+:- use_module(views, [quickly/2]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> All the states that a start can reach
 
 One space is open at a time, and its world must be left alone meanwhile. States are numbered
-from 0 as they are found, and kept as their offset from the start, as in execution.pl.
+from 0 as they are found, and kept as their _offset_: the facts in which they differ from the start.
 
 An effect that draws a random number is tried several times, with luck from a pool of seeds. It
 is the same for all of a state's actions, so that it favours none of them.
@@ -84,8 +85,9 @@ holds(World, Fact) :- World:Fact.
 %   number of the state reached, and the reward. An action that is not taken reaches -1.
 
 expand(From, To, Rows) :-
-    findall(Own, ( between(From, To, Node), once(node(Node, _, Offset)),
-                   guarded(rows(Node, Offset, Own)) ), Rows).
+    space(World, _, _, _),
+    quickly(World, findall(Own, ( between(From, To, Node), once(node(Node, _, Offset)),
+                                  guarded(rows(Node, Offset, Own)) ), Rows)).
 
 rows(Node, Offset, [[Node, Mark, Count, Bonus]|Outcomes]) :-
     space(World, [Seed, Tries], Pruning, Paid),

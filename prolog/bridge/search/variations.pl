@@ -12,19 +12,17 @@
 :- use_module(library(random), [random_permutation/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapargs/3]).
-:- use_module('../../runtime/declarations', [declaration/3]).
 :- use_module('../../runtime/schemas', [declared/4, goal_literals/3, is_static/2]).
 :- use_module('../../runtime/state', [current_state/2, flip_facts/2]).
 :- use_module('../../runtime/world', [draw_effect/4, legal_actions/2]).
-:- use_module('../clauses', [own_clause/4, reached/3]).
+:- use_module('../clauses', [named_atoms/2]).
 :- use_module('../serve', [quoted/2]).
 :- use_module('../worlds', [enter/3]).
 :- use_module(episodes, [episode/8]).
+:- use_module(views, [quickly/2]).
 
 /** <module> New starts from a given one, in a STRIPS world
 */
-
-:- dynamic named/2.                     % World, the atoms that its rules name
 
 %!  variation(+World, +Parameters, +Facts, +Seed, +Steps, -Reply) is det.
 %   Take up to Steps random steps that can be undone, and then shuffle the objects' names,
@@ -34,7 +32,7 @@ variation(World, Parameters, Text, Seed, Steps, [Count, Renamed]) :-
     enter(World, Parameters, Text),
     set_random(seed(Seed)),
     flag(rrl_effects, _, 0),
-    episode(World, reversible(World), 0, Steps, none, _, _, _),
+    quickly(World, episode(World, reversible(World), 0, Steps, none, _, _, _)),
     flag(rrl_effects, Count, 0),
     current_state(World, Facts),
     objects(World, Facts, Objects),
@@ -79,15 +77,6 @@ objects(World, Facts, Objects) :-
     ord_subtract(All, Named, Objects).
 
 object(Fact, Object) :- compound(Fact), sub_term(Object, Fact), atom(Object).
-
-named_atoms(World, Named) :- named(World, Named), !.
-named_atoms(World, Named) :-
-    findall(Name/Arity, ( declaration(World, background, Goal), functor(Goal, Name, Arity) ), Background),
-    reached(World, [legal/1, effect/3, effect/4, terminal/0, constant/2|Background], Predicates),
-    findall(Atom, ( member(Name/Arity, Predicates), functor(Head, Name, Arity),
-                    own_clause(World, Head, Body, _), object(Head-Body, Atom) ), Found),
-    sort(Found, Named),
-    assertz(named(World, Named)).
 
 renamed(Names, Term, Renamed) :-
     (   compound(Term)

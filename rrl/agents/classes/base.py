@@ -63,6 +63,10 @@ class PolicyClass(ABC, Generic[T]):
         """Yield the candidates that climbing by play may move to, the most promising first."""
         return ()
 
+    def refinements(self, candidate: T) -> Iterable[T]:
+        """Yield changes that fitting could not build on, and so are left for the end."""
+        return ()
+
     def simpler(self, candidate: T) -> Iterable[T]:
         """Yield those of its neighbours that only leave something out."""
         return ()

@@ -12,15 +12,16 @@ from msgspec import Struct
 
 from rrl.agents.base import Budget
 from rrl.agents.classes.base import Fit, PolicyClass
+from rrl.agents.classes.chaining import Chaining
 from rrl.agents.labels import Labels
 from rrl.features import Candidate
 from rrl.features.conditions import Conditions, conditions
 from rrl.features.derived.actions import DerivedFeatures
 from rrl.features.derived.candidates import DerivedTable, imagined_steps
-from rrl.features.regression import Regression
+from rrl.features.regression import Regression, links
 from rrl.features.table import Table
 from rrl.features.thresholds import exact_thresholds
-from rrl.induction import local_search
+from rrl.induction import local_search, ranking
 from rrl.induction.rule_search import RuleSearch, total_complexity
 from rrl.induction.splits import explained_by
 from rrl.induction.table_tree import TableTree
@@ -73,6 +74,7 @@ class _State(Struct):
     sample: list[State] = []
     read: set[int] = set()
     """A digest of each state whose derived features are known."""
+    links: list[str] = []
 
 
 class RuleClass(PolicyClass[Rules]):
@@ -80,7 +82,7 @@ class RuleClass(PolicyClass[Rules]):
     Saved = _State
     state: _State
     _regression: Regression
-    _last: RuleSearch
+    _last: RuleSearch | None = None
     _derived: DerivedTable | None = None
 
     def blank(self) -> Rules:
@@ -128,6 +130,9 @@ class RuleClass(PolicyClass[Rules]):
             lists += itertools.takewhile(lambda _: not budget.spent, others)
         if labels.may_derive and not labels.derives:
             lists += {tuple(map(_with_keys, best))} - {best}
+        if labels.planned and not is_exact and not budget.spent:
+            tools = self.matrix, self._regression, self.agent.rng, lambda: budget.spent
+            lists.insert(1, Chaining(self.agent.world, *tools).rules(labels.planned))
         rules = itertools.chain(*lists, self.state.library)
         self.state.library = list(dict.fromkeys(rules))[:MAX_LIBRARY]
         if self.state.given:
@@ -144,24 +149,32 @@ class RuleClass(PolicyClass[Rules]):
 
     def neighbours(self, candidate: Rules) -> Iterator[Rules]:
         """A rule less, a test less, and then in turn: edits that fit best, cheap ones, and any."""
-        regression, search = self._regression, self._last
+        if not (search := self._last) or not search.has_keys:
+            yield from self.simpler(candidate)
+            yield from self._blind(candidate)
+            return
         restated = search.restated(candidate)
         most = search.regret(restated) + HOPELESS
-        for simpler in self.simpler(candidate):
-            if not search.has_keys or search.regret(search.restated(simpler)) <= most:
-                yield simpler
-        searches = [search, search.changed(penalty=THRIFT * search.penalty)] * search.has_keys
+        yield from (x for x in self.simpler(candidate) if search.regret(search.restated(x)) <= most)
+        searches = [search, search.changed(penalty=THRIFT * search.penalty)]
         edits = [each.edits(restated, EDITS, new_rules=True) for each in searches]
         keyed = search.rekeyed(restated, CHEAP_KEYS)
         reused = search.reused(restated)[:EDITS]
-        rules = [*self.state.library[: MAX_LIBRARY // 2], *regression.first_rules]
-        rules = list(dict.fromkeys(rules + regression.preparing(candidate)))
-        blind = self._shuffled(
+        rows = itertools.zip_longest(reused, *edits, keyed, self._blind(candidate))
+        yield from (x for row in rows for x in row if x)
+
+    def refinements(self, candidate: Rules) -> Iterator[Rules]:
+        yield from self._shuffled(ranking.merged(candidate))
+        yield from self._shuffled(ranking.with_a_key(candidate))
+
+    def _blind(self, candidate: Rules) -> Iterator[Rules]:
+        if not hasattr(self, "_regression"):  # this is a copy that only climbs
+            self._regression = Regression(self.language, self.state.links, is_cheap=True)
+        rules = [*self.state.library[: MAX_LIBRARY // 2], *self._regression.first_rules]
+        rules = list(dict.fromkeys(rules + self._regression.preparing(candidate)))
+        return self._shuffled(
             local_search.reordered(candidate)
             + local_search.with_another_rule(candidate, rules, self.agent.rng)
-        )
-        yield from (
-            x for row in itertools.zip_longest(reused, *edits, keyed, blind) for x in row if x
         )
 
     def _shuffled(self, lists: list[Rules]) -> Iterator[Rules]:
@@ -240,8 +253,9 @@ class RuleClass(PolicyClass[Rules]):
         """Yield tests of one literal, then two, and so on; and regressed ones."""
         shortest = conditions(self.language, labels.states, 1)
         self.state.q_tree = labels.q_tree or self._q_tree(labels, shortest)
+        self.state.links = links(self.language, [*labels.states, *labels.planned])
         self._regression = regression = Regression(
-            self.language, labels.states, is_cheap=not labels.may_derive
+            self.language, self.state.links, is_cheap=not labels.may_derive
         )
         sources = [
             *incumbent,

@@ -8,7 +8,7 @@ from rrl.agents.base import Agent, Budget
 from rrl.agents.classes.base import Fit, PolicyClass
 from rrl.agents.labels import Labels
 from rrl.formats.records import typed
-from rrl.policy.paired import Objective, PairedEvaluation
+from rrl.policy.paired import Objective, PairedEvaluation, Player
 from rrl.search.sizes import Size
 from rrl.world import Episode
 
@@ -56,6 +56,13 @@ class Labeller(ABC):
 
     def play_more(self, evaluation: PairedEvaluation[Any], budget: Budget) -> None:  # noqa: B027
         """Play the candidates on fresh trials, if that can be done now."""
+
+    def player(self, objective: Objective) -> Player[Any]:
+        """Return what plays a candidate's trials, if a climb can do that in another process."""
+        raise NotImplementedError
+
+    def play_largest(self, evaluation: PairedEvaluation[Any]) -> None:  # noqa: B027
+        """Play the candidates on fresh trials that are as large as can be had."""
 
     def fails(
         self, evaluation: PairedEvaluation[Any], previous: PairedEvaluation[Any], fit: Fit

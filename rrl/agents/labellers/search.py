@@ -19,11 +19,12 @@ from rrl.agents.labellers.trials import Sizes, Trials
 from rrl.agents.labellers.tried_labels import Tryouts
 from rrl.agents.labels import Labels
 from rrl.features.derived.candidates import imagined_steps
-from rrl.policy.paired import Objective, PairedEvaluation
+from rrl.policy.paired import Objective, PairedEvaluation, Player
+from rrl.search.planner import planned_states
 from rrl.search.simulator import RANDOM, Game, Trial
 from rrl.search.sizes import Size
 from rrl.settings import Settings, setting
-from rrl.world import Episode
+from rrl.world import Episode, State
 
 FEW_LABELS = 100
 DERIVING_SHARE = 0.5
@@ -51,6 +52,8 @@ class SearchSettings(Settings):
     trial_work: int = setting(3500, "play more starts, until a candidate has taken these steps")
     rollout_steps: int = setting(10_000, "simulator steps of rollouts in a round")
     max_work: int = setting(700_000, "steps of play after which no round is begun")
+    plans: int = setting(0, "in STRIPS: plans a round, along which rules are chained from the goal")
+    shuffle: bool = setting(False, "shuffle the objects' names in trials, also beyond STRIPS")
     grow: bool = setting(True, "also play at two and three times the world's size")
     goal_first: bool = setting(False, "reaching the goal matters more than any cost")
     skip_visited: bool = setting(False, "the policy will be run so that it skips visited states")
@@ -83,6 +86,7 @@ class SearchLabeller(Labeller):
     state: _State
     _fresh = 0
     """The number of the first trial that no earlier round has seen."""
+    _planned: Sequence[State] = ()
 
     @cached_property
     def _trials(self) -> Trials:
@@ -119,6 +123,11 @@ class SearchLabeller(Labeller):
         share = self._search(clauses, budget)
         self._try_out(clauses, share, budget)
         self.agent.world.steps += imagined_steps()
+        if settings.plans and self.agent.world.capabilities.strips:
+            starts = [x.start for x in trials.draw(settings.plans, {}, larger=False)]
+            self._planned = planned_states(
+                self.agent.world, starts, self.agent.rng, lambda: budget.spent
+            )
         is_too_large = not state.searched.objective
         if not state.labels and not budget.spent and (is_too_large or settings.labeller == "auto"):
             raise NothingToLabel(
@@ -198,12 +207,13 @@ class SearchLabeller(Labeller):
             derives=may_derive and (state.derives or self.is_spent),
             may_derive=may_derive,
             lenient=None if np.array_equal(lenient, regrets) else lenient,
+            planned=self._planned,
         )
 
     def evaluation(
         self, handicaps: Mapping[Any, float], objective: Objective, budget: Budget
     ) -> PairedEvaluation[Any]:
-        evaluation = PairedEvaluation(handicaps, objective, self._play)
+        evaluation = PairedEvaluation(handicaps, objective, self.player(objective))
         self.play_more(evaluation, budget)
         if self.state.derives:
             evaluation.units = self._trials.units(evaluation.trials, evaluation.best_games())
@@ -219,6 +229,11 @@ class SearchLabeller(Labeller):
             if self.work >= limit or budget.spent:
                 break
 
+    def play_largest(self, evaluation: PairedEvaluation[Any]) -> None:
+        trials = self._trials.draw(3 * self.settings.trials, self.state.planned)
+        largest = sorted(trials, key=lambda trial: -len(trial.start.facts))[: self.settings.trials]
+        evaluation.run(largest + [x for x in self.state.hard if x not in evaluation.trials])
+
     def fails(
         self, evaluation: PairedEvaluation[Any], previous: PairedEvaluation[Any], fit: Fit
     ) -> bool:
@@ -227,7 +242,9 @@ class SearchLabeller(Labeller):
         failed = evaluation.failed(leader)
         if evaluation.objective.has_goal and not (failed and state.derives):
             count = self.settings.trials * (1 if self._trials.sizes.larger else 3)
-            check = PairedEvaluation({leader: 0}, evaluation.objective, self._play)
+            check = PairedEvaluation(
+                {leader: 0}, evaluation.objective, self.player(self._objective)
+            )
             check.run(failed + self._trials.draw(count, state.planned))
             failed = check.failed(leader)
         # Under chance, a trial that was lost by bad luck would only mislead.
@@ -274,7 +291,11 @@ class SearchLabeller(Labeller):
         caution = CAUTION if self.further_sizes else 0
         return objective._replace(skip_visited=self.settings.skip_visited, caution=caution)
 
-    def _play(self, candidate: Any, trials: Sequence[Trial]) -> list[Game]:
+    def player(self, objective: Objective) -> Player[Any]:
         """Where there is a goal, skipping visited states shows how near to working a policy is."""
-        clauses = self.policy_class.clauses(candidate)
-        return [self._trials.game(clauses, trial, self._objective.has_goal) for trial in trials]
+
+        def play(candidate: Any, trials: Sequence[Trial]) -> list[Game]:
+            clauses = self.policy_class.clauses(candidate)
+            return [self._trials.game(clauses, trial, objective.has_goal) for trial in trials]
+
+        return play

@@ -112,7 +112,9 @@ class Trials:
         world, rng, trials = self.agent.world, self.agent.rng, []
         others = [size for size in self.sizes.larger if larger and size not in self.sizes.dropped]
         turns = [{}, *others, *others, *others[1:2]]
-        fixed = self.fixed_starts() if world.capabilities.strips and not others else []
+        is_strips = world.capabilities.strips
+        varies = is_strips or self.agent.settings.shuffle
+        fixed = self.fixed_starts() if varies and not others else []
         for number, index in enumerate(np.resize(rng.permutation(len(fixed) or 1), count)):
             size = turns[number % len(turns)]
             start = fixed[index] if fixed else self.start(size)
@@ -123,7 +125,7 @@ class Trials:
                 limit = max(limit, by_goals, by_size, 3 * planned.get(start.facts, 0))
             if fixed:
                 steps = int(rng.integers(min(limit // 2, 60))) * int(rng.random() < 0.6)
-                start = varied(world, start, steps, self.seed())._replace(actions=())
+                start = varied(world, start, steps * is_strips, self.seed())._replace(actions=())
             skips = 0 if self.agent.settings.skip_visited else MAX_SKIPS
             trials.append(Trial(start, self.luck(), limit, is_pooled=True, max_skips=skips))
         return trials
