@@ -12,7 +12,7 @@ from rrl.induction.local_search import put
 from rrl.logic.literals import Atom, Key, Toward, as_goal, renumbered, variables
 from rrl.logic.rules import Condition, Rule, Rules
 from rrl.logic.scopes import Scope
-from rrl.logic.terms import Compound, Variable
+from rrl.logic.terms import Compound, Term, Variable
 
 KEY_PRICE = 0.5
 
@@ -64,6 +64,12 @@ def _either(first: Rule, second: Rule) -> Rule | None:
     (other,) = renumbered(tests[1], size, max(one.variables) + 1)
     if one.args[:3] != other.args[:3] or not isinstance(place := other.args[3], Variable):
         return None
-    goal = Compound(";", (one.args[4], other.replaced(place.number, one.args[3]).args[4]))
+    goal = _or(one.args[4], other.replaced(place.number, one.args[3]).args[4])
     test = renumbered([Toward("toward", (*one.args[:4], goal))], size)
     return Rule(scope, (replace(first.conditions[0], test=test, types=()),))
+
+
+def _or(first: Term, second: Term) -> Term:
+    if isinstance(first, Compound) and first.name == ";":
+        first, second = first.args[0], _or(first.args[1], second)
+    return Compound(";", (first, second))

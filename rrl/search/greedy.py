@@ -56,6 +56,8 @@ class GreedySearch:
         self._queues = [Queue() for _ in range(4)]
         self._seen: defaultdict[Any, int] = defaultdict(int)
         self._best, self._stalled = np.inf, 0
+        self.steps = 0
+        """Successors computed."""
 
     def __len__(self) -> int:
         return len(self._states)
@@ -113,7 +115,7 @@ class GreedySearch:
         return self._new(states, [(x, (y,)) for x, y in zip(parents, actions, strict=True)])
 
     def _new(self, states: Bits, ways: Sequence[tuple[int, Sequence[int]]]) -> list[int]:
-        first = len(self)
+        first, self.steps = len(self), self.steps + len(ways)
         for state, way in zip(map(bytes, np.packbits(states, axis=1)), ways, strict=True):
             if state not in self._known:
                 self._known.add(state)

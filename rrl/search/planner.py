@@ -1,11 +1,7 @@
 """From a policy and a start, to a plan: follow, search where that fails, and shorten."""
 
-import itertools
 import time
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 from rrl.arrays import Bits
 from rrl.errors import RRLError
@@ -14,17 +10,15 @@ from rrl.search.greedy import GreedySearch
 from rrl.search.relaxation import Relaxation
 from rrl.search.shortening import shortened, without_redundant
 from rrl.search.simulator import Simulator, Trial
-from rrl.search.starts import listed, unmet_goals, with_goals
+from rrl.search.starts import listed
 from rrl.search.task import Task, plan_task, whole_task
-from rrl.world import Action, State, World, transitions
+from rrl.world import Action, State, World
 
 MAX_ACTIONS = 2_000_000
 """Of a ground task. With more, search goes state by state in Prolog."""
 QUICK_ACTIONS, QUICK_WORK, QUICK_WIDTH = 8000, 30_000_000, 256
 """Unless it is given time, it shortens plans only in so small a task, and with so much work."""
 WIDEST, ROLLOUT_STEPS = 8192, 200
-SMALL_ACTIONS, SMALL_BATCHES, MAX_PATH = 30_000, 50, 16
-"""The limits of a search in training, and the states that are kept of its plan."""
 
 
 @dataclass
@@ -99,25 +93,3 @@ class Planner:
             return self.is_late() or (relaxation.work >= limit and not self.is_thorough)
 
         return relaxation.task.texts(shortened(relaxation, plan, widest, is_over))
-
-
-def planned_states(
-    world: World, starts: Sequence[State], rng: np.random.Generator, is_late: Callable[[], bool]
-) -> list[State]:
-    """Return states on plans for a few goals of each start, if those are quick to find."""
-    found: list[State] = []
-    path: list[State] = []
-    for goals, fresh in zip(itertools.cycle([1, 6, 1, 1]), starts):
-        is_midway = bool(path) and len(unmet_goals(world, path[0])) > 1
-        whole = path[rng.integers(len(path))] if is_midway else fresh
-        start = with_goals(world, whole, "fewer_goals", goals, rng)
-        with whole_task(world, start, SMALL_ACTIONS, is_late) as task:
-            if not task:
-                continue
-            search = GreedySearch(Relaxation(task))
-            plan = next(filter(None, itertools.islice(search.batches(), SMALL_BATCHES)), [])
-            actions = task.texts(without_redundant(task, plan) if plan else [])
-        world.steps, steps = world.steps + len(search), iter(actions)
-        path = [x.state for x in transitions(world, lambda _: next(steps), start, len(actions))]  # noqa: B023
-        found += path[-MAX_PATH:]
-    return found

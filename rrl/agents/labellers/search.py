@@ -14,13 +14,13 @@ from rrl.agents.base import Budget
 from rrl.agents.classes.base import Fit
 from rrl.agents.labellers.base import Labeller, NothingToLabel
 from rrl.agents.labellers.exact_labels import RETURN_NOISE, STEP_NOISE, Label, rescaled
+from rrl.agents.labellers.planned import planned_states
 from rrl.agents.labellers.spaces import Searched, Spaces
 from rrl.agents.labellers.trials import Sizes, Trials
 from rrl.agents.labellers.tried_labels import Tryouts
 from rrl.agents.labels import Labels
 from rrl.features.derived.candidates import imagined_steps
 from rrl.policy.paired import Objective, PairedEvaluation, Player
-from rrl.search.planner import planned_states
 from rrl.search.simulator import RANDOM, Game, Trial
 from rrl.search.sizes import Size
 from rrl.settings import Settings, setting
