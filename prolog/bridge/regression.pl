@@ -1,9 +1,9 @@
 :- module(rrl_regression,
           [ goal_tests/2,               % +World, -Tests
-            regressions/4,              % +World, +Rule, +Links, -Tests
+            regressions/5,              % +World, +Rule, +Links, +OfTests, -Tests
             links/4                     % +World, +Parameters, +Facts, -Links
           ]).
-:- use_module(library(apply), [exclude/3, foldl/6, include/3]).
+:- use_module(library(apply), [exclude/3, foldl/6, include/3, partition/4]).
 :- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2, memberchk/2, nth1/4, select/3]).
 :- use_module(library(occurs), [free_of_var/2, sub_term/2]).
 :- use_module(library(ordsets), [ord_subtract/3]).
@@ -47,18 +47,21 @@ goal_tests(World, Tests) :-
 
 is_declared_pattern(World, Goal) :- \+ \+ shape(Goal, World, _).
 
-%!  regressions(+World, +Rule, +Links, -Tests) is det.
+%!  regressions(+World, +Rule, +Links, +OfTests, -Tests) is det.
 %   Rule is the text of a clause, and Tests are its regressions. Links are as from links/4.
+%   If OfTests is `true`, what an action gives may also be a fact that the rule tests for.
 
-regressions(World, Rule, Links, Tests) :-
-    findall(Test, regression(World, Rule, Links, Test), Tests).
+regressions(World, Rule, Links, OfTests, Tests) :-
+    findall(Test, regression(World, Rule, Links, OfTests, Test), Tests).
 
-regression(World, Rule, Links, Test) :-
+regression(World, Rule, Links, OfTests, Test) :-
     text_term(Rule, (policy_rule(_, Target) :- Body)),
     conjuncts(Body, Written),
-    once(select(legal(Target), Written, Tests)),
-    \+ ( sub_term(Term, Tests), subsumes_term(toward(_, _, _, _, _), Term) ),     % which goes any distance
-    schema(World, Target, Conditions, _, _),
+    once(select(legal(Target), Written, Own)),
+    \+ ( sub_term(Term, Own), subsumes_term(toward(_, _, _, _, _), Term) ),     % which goes any distance
+    schema(World, Target, Needed, _, _),
+    partition(is_needed(World, OfTests), Own, More, Tests),
+    append(Needed, More, Conditions),
     select(Missing, Conditions, Others),
     schema(World, Action, Needs, Deleted, Added),
     Effects = effects(Needs, Deleted, Added),
@@ -81,6 +84,8 @@ regression(World, Rule, Links, Test) :-
     ),
     Goals \= [\+ _],                    % what it negates is a candidate already
     test(World, Action, Needs, Goals, Test).
+
+is_needed(World, true, Goal) :- declared(World, fluent, Goal, _), \+ is_static(World, Goal).
 
 % What the action needs is added only where it binds a variable of Goals.
 test(World, Action, Needs, Goals, [Head, Ordered]) :-

@@ -8,6 +8,7 @@ until the leader has stopped changing, and fails no fresh trial
 """
 
 import time
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -121,6 +122,10 @@ class PolicyIteration(Agent):
             else:
                 self.finished = self.labeller.is_spent and not budget.spent
         except NothingToLabel as cause:
+            if self.settings.plans:  # `solve` can search, but needs a run to do so
+                warnings.warn(f"no rules were learned: {cause}", stacklevel=1)
+                self.finished = True
+                return self._shown()
             self._fall_back(str(cause))
             return self.train(budget)
         except SizeFails:

@@ -33,23 +33,22 @@ class Regression:
             language.module,
             {root.head.form: root for root in language.roots},
         )
-        self._known: dict[Rule, list[Rule]] = {}
+        self._known: dict[tuple[Rule, bool], list[Rule]] = {}
         self.first_rules = list(self._rules(engine.ask("regression:goal_tests", self._module)))
         """Those that need no labels: an action that meets a goal, and any action."""
         self.first_rules += [Rule(Scope.of(root)) for root in language.roots]
 
-    def preparing(self, rules: Iterable[Rule]) -> list[Rule]:
-        """Return the rules for actions that prepare for any of these."""
+    def preparing(self, rules: Iterable[Rule], *, of_tests: bool = False) -> list[Rule]:
+        """Return the rules for actions that make any of these legal, or also make it fire."""
         found = []
         for rule in rules:
             if any(condition.cost for condition in rule.conditions):
                 continue  # what a derived feature needs is not known
-            if rule not in self._known:
-                tests = engine.ask(
-                    "regression:regressions", self._module, rule.clause(), self._links
-                )
-                self._known[rule] = list(self._rules(tests))
-            found += self._known[rule]
+            if (rule, of_tests) not in self._known:
+                asked = self._module, rule.clause(), self._links, of_tests
+                tests = engine.ask("regression:regressions", *asked)
+                self._known[rule, of_tests] = list(self._rules(tests))
+            found += self._known[rule, of_tests]
         return list(dict.fromkeys(found))
 
     def _rules(self, tests: list[list[Any]]) -> Iterator[Rule]:

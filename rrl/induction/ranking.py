@@ -71,5 +71,5 @@ def _either(first: Rule, second: Rule) -> Rule | None:
 
 def _or(first: Term, second: Term) -> Term:
     if isinstance(first, Compound) and first.name == ";":
-        first, second = first.args[0], _or(first.args[1], second)
+        return Compound(";", (first.args[0], _or(first.args[1], second)))
     return Compound(";", (first, second))

@@ -1,4 +1,4 @@
-"""Greedy best-first search on a ground task, a batch of states at a time.
+"""Greedy best-first search, a batch of states at a time.
 
 A state is estimated only when it is taken from a queue, where it waits as its parent and an
 action. Each batch draws on several queues, since each order has its own plateaus. Two put first
@@ -7,17 +7,15 @@ the children of a *novel* state: one with a fact that no earlier state that was 
 
 import heapq
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
+from rrl.search.frontiers import Frontier, Move
 
-from rrl.arrays import Bits, Indices
-from rrl.search.relaxation import WORD, Relaxation
-
-STALL, MAX_WORDS, CACHE = 1500, 16, 100_000
-"""A batch gains a word for so many states without progress, up to so many words and cells."""
+STALL = 1500
+"""A batch grows by its unit for so many states without progress."""
 
 
 class Queue:
@@ -45,88 +43,66 @@ class Queue:
 
 class GreedySearch:
     def __init__(
-        self, relaxation: Relaxation, rollout: Callable[[Bits], list[int]] | None = None
+        self, frontier: Frontier, rollout: Callable[[int], list[int]] | None = None
     ) -> None:
-        """`rollout` gives the steps that a policy takes from a state. Each new best gets one."""
-        self._relaxation, self._task, self._rollout = relaxation, relaxation.task, rollout
-        self._known: set[bytes] = set()
-        self._states: list[bytes] = []
-        self._ways: list[tuple[int, Sequence[int]]] = []
-        """For each state, its parent, and the actions from there."""
+        """`rollout` gives the steps that a policy takes from a node. Each new best gets one."""
+        self._frontier, self._rollout = frontier, rollout
+        self._ways: list[Move] = []
+        """For each node, the move that found it."""
         self._queues = [Queue() for _ in range(4)]
-        self._seen: defaultdict[Any, int] = defaultdict(int)
-        self._best, self._stalled = np.inf, 0
+        self._seen: defaultdict[float, int] = defaultdict(int)
+        """For each estimate, the facts of all the states that had it."""
+        self._best, self._stalled = math.inf, 0
         self.steps = 0
         """Successors computed."""
 
     def __len__(self) -> int:
-        return len(self._states)
+        return len(self._ways)
 
     def batches(self) -> Iterator[list[int] | None]:
         """Yield `None` after each batch, and at last a plan, unless there is none."""
-        task = self._task
-        batch = self._new(task.start[None], [(-1, ())])
+        batch = self._new([(-1, ())])
         while batch:
-            states = self._unpacked(batch)
-            unmet = np.count_nonzero(~states[:, task.goal], axis=1)
-            if not unmet.all():
-                yield self._plan(batch[int(unmet.argmin())])
+            if (node := self._frontier.solved(batch)) is not None:
+                yield self._plan(node)
                 return
-            batch = self._expanded(batch, states, unmet.tolist())
-            words = min(1 + self._stalled // STALL, MAX_WORDS, 1 + CACHE // (len(task.costs) + 1))
-            while (room := words * WORD - len(batch)) > WORD // 4 and any(self._queues):
+            batch = self._expanded(batch)
+            unit, most = self._frontier.batch
+            size = unit * min(1 + self._stalled // STALL, most)
+            while (room := size - len(batch)) > unit // 4 and any(self._queues):
                 batch += self._children(room)
             yield None
 
-    def _expanded(self, batch: list[int], states: Bits, unmet: list[int]) -> list[int]:
+    def _expanded(self, batch: list[int]) -> list[int]:
         """Queue the children of a batch. Return the end of a rollout, if one was due."""
-        lengths, owners, actions, helpful = self._relaxation.estimates(states, self._task.goal)
-        legal, useful = (
-            _split(actions[at], owners[at], len(batch)) for at in (slice(None), helpful)
-        )
         greedy, novel, by_goals, thorough = self._queues
-        for i, (node, length) in enumerate(zip(batch, lengths.tolist(), strict=True)):
-            if legal[i]:
-                facts = int.from_bytes(self._states[node])
-                is_old = self._is_old(length, facts)
-                greedy.push(length, node, useful[i])
-                novel.push((is_old, length), node, useful[i])
-                by_goals.push((unmet[i], length), node, useful[i])
-                thorough.push((is_old, length), node, legal[i])
-        self._stalled += len(batch)
-        if lengths[best := int(lengths.argmin())] >= self._best:
-            return []
-        self._best, self._stalled = lengths[best], 0
-        steps = self._rollout(states[best]) if self._rollout else []
-        return self._new(self._task.end(steps, states[best])[None], [(batch[best], steps)])
-
-    def _is_old(self, nearness: Any, facts: int) -> bool:
-        seen = self._seen[nearness]
-        self._seen[nearness] = both = seen | facts
-        return both == seen
+        best = None
+        for node, (length, unmet, facts, legal, helpful) in zip(
+            batch, self._frontier.expansions(batch), strict=True
+        ):
+            if legal:
+                seen = self._seen[length]
+                self._seen[length] = both = seen | facts
+                greedy.push(length, node, helpful)
+                novel.push((both == seen, length), node, helpful)
+                by_goals.push((unmet, length), node, helpful)
+                thorough.push((both == seen, length), node, legal)
+            if length < self._best:
+                best, self._best = node, length
+        self._stalled = self._stalled + len(batch) if best is None else 0
+        return (
+            self._new([(best, self._rollout(best))]) if self._rollout and best is not None else []
+        )
 
     def _children(self, room: int) -> list[int]:
         queues = [queue for queue in self._queues if queue]
-        parents, actions = list[int](), list[int]()
-        for queue in queues:
-            more, own = queue.pop(room // len(queues))
-            parents, actions = parents + more, actions + own
-        states = self._task.after(self._unpacked(parents), np.array(actions, np.intp))
-        return self._new(states, [(x, (y,)) for x, y in zip(parents, actions, strict=True)])
+        popped = (zip(*queue.pop(room // len(queues)), strict=True) for queue in queues)
+        return self._new([(parent, (action,)) for own in popped for parent, action in own])
 
-    def _new(self, states: Bits, ways: Sequence[tuple[int, Sequence[int]]]) -> list[int]:
-        first, self.steps = len(self), self.steps + len(ways)
-        for state, way in zip(map(bytes, np.packbits(states, axis=1)), ways, strict=True):
-            if state not in self._known:
-                self._known.add(state)
-                self._states.append(state)
-                self._ways.append(way)
+    def _new(self, moves: Sequence[Move]) -> list[int]:
+        first, self.steps = len(self), self.steps + len(moves)
+        self._ways += self._frontier.new(moves)
         return list(range(first, len(self)))
-
-    def _unpacked(self, nodes: list[int]) -> Bits:
-        packed = np.frombuffer(b"".join([self._states[x] for x in nodes]), np.uint8)
-        bits = np.unpackbits(packed.reshape(len(nodes), -1), axis=1, count=len(self._task.start))
-        return bits.view(np.bool_)
 
     def _plan(self, node: int) -> list[int]:
         backwards: list[int] = []
@@ -134,8 +110,3 @@ class GreedySearch:
             node, actions = self._ways[node]
             backwards += reversed(actions)
         return backwards[::-1]
-
-
-def _split(actions: Indices, owners: Indices, count: int) -> list[list[int]]:
-    flat, ends = actions.tolist(), np.searchsorted(owners, np.arange(count + 1)).tolist()
-    return [flat[first:last] for first, last in itertools.pairwise(ends)]

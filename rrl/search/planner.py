@@ -3,15 +3,13 @@
 import time
 from dataclasses import dataclass
 
-from rrl.arrays import Bits
 from rrl.errors import RRLError
-from rrl.search.best_first import best_first
+from rrl.search.frontiers import Frontier, TaskFrontier, WorldFrontier
 from rrl.search.greedy import GreedySearch
 from rrl.search.relaxation import Relaxation
 from rrl.search.shortening import shortened, without_redundant
 from rrl.search.simulator import Simulator, Trial
-from rrl.search.starts import listed
-from rrl.search.task import Task, plan_task, whole_task
+from rrl.search.task import action_texts, plan_task, whole_task
 from rrl.world import Action, State, World
 
 MAX_ACTIONS = 2_000_000
@@ -39,52 +37,48 @@ class Planner:
         """Return a plan that costs no more."""
         if not self.world.capabilities.strips:
             return actions
-        with plan_task(self.world, self.start, actions) as task:
-            actions = [
-                actions[i] for i in without_redundant(task, range(len(actions)), self.is_late)
-            ]
+        actions = self._without_redundant(actions)
         most = MAX_ACTIONS // 4 if self.is_thorough else QUICK_ACTIONS
         with whole_task(self.world, self.start, most, self.is_late) as whole:
             return self._shortened(Relaxation(whole), whole.actions(actions)) if whole else actions
 
     def searched(self) -> list[Action]:
         """Return a plan, or raise an error that says why there is none."""
-        if self.world.capabilities.strips:
-            with whole_task(self.world, self.start, MAX_ACTIONS, self.is_late) as task:
-                if task:
-                    relaxation = Relaxation(task)
-                    plan = without_redundant(task, self._first_plan(relaxation), self.is_late)
-                    return self._shortened(relaxation, plan)
-        start = listed(self.world, self.start)
-        return best_first(self.world, self.player, start, self.must_go_on)
+        with whole_task(self.world, self.start, MAX_ACTIONS, self.is_late) as task:
+            relaxation = Relaxation(task) if task else None
+            if relaxation and self.world.capabilities.strips:
+                plan = self._first_plan(TaskFrontier(relaxation), TaskFrontier(relaxation))
+                plan = without_redundant(relaxation.task, plan, self.is_late)
+                return self._shortened(relaxation, plan)
+            frontiers = (WorldFrontier(self.world, self.start, relaxation, name) for name in (0, 1))
+            actions = action_texts(self._first_plan(*frontiers))
+        return self._without_redundant(actions)
 
-    def must_go_on(self, states: int) -> None:
-        if states >= self.max_states:
-            raise RRLError(f"Search found no plan in {states:,} states (--max-states).")
-        if self.is_late():
-            raise RRLError(f"Search found no plan in time (--seconds), in {states:,} states.")
-
-    def _first_plan(self, relaxation: Relaxation) -> list[int]:
+    def _first_plan(self, guided: Frontier, plain: Frontier) -> list[int]:
         """Two searches take turns, one without the policy: it may lead far into a dead end."""
-        task = relaxation.task
-        searches = (
-            GreedySearch(relaxation, lambda x: self._rollout(task, x)),
-            GreedySearch(relaxation),
-        )
-        for plan in (
-            x for both in zip(*(x.batches() for x in searches), strict=False) for x in both
-        ):
-            if plan is not None:
-                return list(plan)
-            self.must_go_on(sum(map(len, searches)))
-        raise RRLError(f"The problem has no plan: search tried {min(map(len, searches)):,} states.")
 
-    def _rollout(self, task: Task, state: Bits) -> list[int]:
-        start = self.start._replace(facts=task.facts(state))
-        self.player.game(
-            Trial(start, 0, ROLLOUT_STEPS, is_strict=True), True, gives_up=lambda _: self.is_late()
-        )
-        return task.actions(self.player.actions)
+        def rollout(node: int) -> list[int]:
+            trial = Trial(self.start._replace(facts=guided.facts(node)), 0, ROLLOUT_STEPS)
+            self.player.game(
+                trial._replace(is_strict=True), True, gives_up=lambda _: self.is_late()
+            )
+            return guided.actions(self.player.actions)
+
+        searches = GreedySearch(guided, rollout), GreedySearch(plain)
+        for plans in zip(*(search.batches() for search in searches), strict=False):
+            if found := [plan for plan in plans if plan is not None]:
+                return list(min(found, key=len))
+            if (states := sum(map(len, searches))) >= self.max_states:
+                raise RRLError(f"Search found no plan in {states:,} states (--max-states).")
+            if self.is_late():
+                raise RRLError(f"Search found no plan in time (--seconds), in {states:,} states.")
+        raise RRLError("The problem has no plan: search has ruled out every state.")
+
+    def _without_redundant(self, actions: list[Action]) -> list[Action]:
+        if not self.world.capabilities.strips:
+            return actions
+        with plan_task(self.world, self.start, actions) as task:
+            return [actions[i] for i in without_redundant(task, range(len(actions)), self.is_late)]
 
     def _shortened(self, relaxation: Relaxation, plan: list[int]) -> list[Action]:
         limit, widest = relaxation.work + QUICK_WORK, WIDEST if self.is_thorough else QUICK_WIDTH

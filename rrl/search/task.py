@@ -66,18 +66,26 @@ class Task:
         return replace(self, **own, numbers=self.numbers[kept])
 
     def texts(self, plan: Sequence[int]) -> list[Action]:
-        return engine.lines("search/tasks:action_texts", self.numbers[list(plan)].tolist())
+        return action_texts(self.numbers[list(plan)].tolist())
 
     def actions(self, texts: Sequence[Action]) -> list[int]:
         """Return those of some actions that the table has."""
-        lines = engine.lines("search/tasks:action_numbers", f"[{','.join(texts)}]")
-        places = np.searchsorted(self.numbers, numbers := np.array(lines, np.intp))
-        places = np.minimum(places, len(self.numbers) - 1)
-        return [int(x) for x in places[self.numbers[places] == numbers]]
+        numbers = np.array(action_numbers(texts), np.intp)
+        kept = numbers[np.isin(numbers, self.numbers)]
+        return [int(x) for x in np.searchsorted(self.numbers, kept)]
 
     def facts(self, state: Bits) -> str:
         numbers = np.flatnonzero(state[: self.own_facts]).tolist()
         return f"[{','.join(engine.lines('search/tasks:state_facts', numbers))}]"
+
+
+def action_texts(numbers: Sequence[int]) -> list[Action]:
+    """Return the actions that have these numbers in the open task."""
+    return engine.lines("search/tasks:action_texts", numbers)
+
+
+def action_numbers(texts: Sequence[Action]) -> list[int]:
+    return list(map(int, engine.lines("search/tasks:action_numbers", f"[{','.join(texts)}]")))
 
 
 @contextlib.contextmanager
@@ -92,7 +100,10 @@ def plan_task(world: World, start: State, plan: Sequence[Action]) -> Iterator[Ta
 def whole_task(
     world: World, start: State, most: int, is_late: Callable[[], bool]
 ) -> Iterator[Task | None]:
-    """Give a task with every useful action, unless it has too many or it `is_late`."""
+    """Give a task with every useful action, unless it has too many or it `is_late`.
+
+    If the world is not STRIPS, the task is only its relaxation.
+    """
     with _opened(world, start) as widths:
         parts, at_once = [np.zeros((0, 1 + sum(widths)))], _MAX_CELLS // (5 + sum(widths))
         while lines := engine.lines("search/tasks:reachable_rows", cap := min(most, at_once)):
@@ -108,7 +119,7 @@ def _opened(world: World, start: State) -> Iterator[list[int]]:
     with engine.exclusively():
         where = world.domain.module, start.parameters, start.facts
         try:
-            yield engine.ask("search/tasks:open_task", *where)
+            yield engine.ask("search/tasks:open_task", *where, world.capabilities.strips)
         finally:
             engine.call("search/tasks:close_task")
 

@@ -55,7 +55,9 @@ class Chaining:
     def _ranked(self, rules: Rules, states: Sequence[State]) -> Iterator[tuple[Rule, Indices]]:
         """Yield each rule that could come next, and where it fires: the most general first."""
         firsts = [rule for rule in self.regression.first_rules if rule.conditions]
-        new = [x for x in [*firsts, *self.regression.preparing(rules)] if x not in rules]
+        new = [
+            x for x in [*firsts, *self.regression.preparing(rules, of_tests=True)] if x not in rules
+        ]
         owners, proposals = self._proposals(new, states)
         found = []
         for rule, examples in proposals.items():

@@ -14,7 +14,7 @@ from rrl.agents.base import Budget
 from rrl.agents.classes.base import Fit
 from rrl.agents.labellers.base import Labeller, NothingToLabel
 from rrl.agents.labellers.exact_labels import RETURN_NOISE, STEP_NOISE, Label, rescaled
-from rrl.agents.labellers.planned import planned_states
+from rrl.agents.labellers.planned import short_plans
 from rrl.agents.labellers.spaces import Searched, Spaces
 from rrl.agents.labellers.trials import Sizes, Trials
 from rrl.agents.labellers.tried_labels import Tryouts
@@ -38,6 +38,8 @@ ROLLOUT_WEIGHT, ROLLOUT_ROUNDS = 0.3, 2
 """With derived features, what a label by rollouts counts for, and for how long."""
 DEEPER_AFTER = 2
 """Rounds before tests of three literals are tried."""
+MAX_PATH = 16
+"""States that are kept of a plan."""
 MAX_BATCHES = 12
 """Of trials, for one comparison."""
 
@@ -124,10 +126,7 @@ class SearchLabeller(Labeller):
         self._try_out(clauses, share, budget)
         self.agent.world.steps += imagined_steps()
         if settings.plans and self.agent.world.capabilities.strips:
-            starts = [x.start for x in trials.draw(settings.plans, {}, larger=False)]
-            self._planned = planned_states(
-                self.agent.world, starts, self.agent.rng, lambda: budget.spent
-            )
+            self._plan(evaluation, clauses, budget)
         is_too_large = not state.searched.objective
         if not state.labels and not budget.spent and (is_too_large or settings.labeller == "auto"):
             raise NothingToLabel(
@@ -135,6 +134,16 @@ class SearchLabeller(Labeller):
                 f"or raise the setting search_steps, which is {settings.search_steps}"
             )
         state.rounds, state.traces = state.rounds + 1, []
+
+    def _plan(self, evaluation: PairedEvaluation[Any], clauses: str, budget: Budget) -> None:
+        """Find states to chain rules along. If there are no labels, the plans serve as guidance."""
+        starts = [x.start for x in self._trials.draw(self.settings.plans, {}, larger=False)]
+        plans = short_plans(self.agent.world, starts, self.agent.rng, lambda: budget.spent)
+        self._planned = [step.state for plan in plans for step in plan.transitions[-MAX_PATH:]]
+        if not self.state.labels:
+            for plan in plans:
+                self.learn(plan, evaluation)
+            self._try_out(clauses, 0, budget)
 
     def _search(self, clauses: str, budget: Budget) -> float:
         """Label new starts, and the leader's worst. Return the share of the search that was due."""
