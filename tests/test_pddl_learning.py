@@ -113,12 +113,14 @@ def test_other_learners_and_other_worlds(world, folder, blocks):
 
 
 def test_plans_stand_in_where_nothing_can_be_searched(run, world, folder, tmp_path):
+    unsearched = SMALL | {"search_steps": 0, "plans": 0}
     with pytest.raises(rrl.RRLError, match="nothing to learn from"):
-        rrl.train(world, episodes=1, search_steps=0, **SMALL)
+        rrl.train(world, episodes=1, **unsearched)
+    assert diagnose(rrl.train(world, episodes=1, **unsearched | {"plans": 24})) == []
     planned = shutil.copytree(folder, tmp_path / "planned")
     for path in planned.glob("*.pddl"):
         path.with_suffix(".plan").write_text("\n".join(solve(run.policy, path)))
-    guided = rrl.train(world, episodes=2, search_steps=0, guide=load_plans(world, planned), **SMALL)
+    guided = rrl.train(world, episodes=2, guide=load_plans(world, planned), **unsearched)
     assert diagnose(guided) == []
 
 

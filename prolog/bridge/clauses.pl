@@ -10,7 +10,7 @@
           ]).
 :- use_module(library(lists), [append/3, member/2, memberchk/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module('../runtime/declarations', [declaration/3, defines/2]).
+:- use_module('../runtime/declarations', [declaration/3]).
 :- use_module('../runtime/schemas', [declared/4, is_strips/1]).
 
 /** <module> Which of a world's predicates call which
@@ -62,7 +62,7 @@ ignores_order(World) :-
 
 is_pure(World, Goal) :-
     (   declared(World, fluent, Goal, _)
-    ;   defines(World, Goal), predicate_property(World:Goal, implementation_module(World))
+    ;   current_predicate(_, World:Goal), predicate_property(World:Goal, implementation_module(World))
     ;   functor(Goal, Name, Arity),
         memberchk(Name/Arity, [true/0, (',')/2, (;)/2, (\+)/1, (=)/2, (==)/2, (\==)/2])
     ),

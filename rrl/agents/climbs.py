@@ -46,7 +46,6 @@ class Climb(NamedTuple):
     evaluation: PairedEvaluation[Any]
     start: Any
     seed: int
-    price: float
     steps: int
     refines: bool
 
@@ -103,7 +102,7 @@ def _summit(
         evaluation,
         job.start,
         changes,
-        lambda candidate: job.price * kind.complexity(candidate),
+        lambda candidate: labeller.price * kind.complexity(candidate),
         lambda: labeller.work >= job.steps or budget.spent,
     )
     return Summit(winner, evaluation.games[winner], agent.world.steps)

@@ -52,8 +52,8 @@ THRIFT = 0.1
 """The price of complexity in choosing where a second climb starts."""
 STRICT_REVISIT_STEPS = 50
 """A revisit costs a step or two in a small case, but may cost thousands in a large one."""
-POLISH_PRICE, POLISH_SECONDS = 0.3, 20
-"""The share of `play_price` that a test must gain in the last climb, and the time left for that."""
+POLISH_SECONDS = 20
+"""No round is begun that would leave less for the last climb."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,8 +150,7 @@ class PolicyIteration(Agent):
             is_flawed = not fit.is_exact or evaluation.failed(evaluation.favourite)
             starts = evaluation.ranking()[:2] if is_flawed and not labels.may_derive else []
             if self._polishes:
-                steps = self.settings.climb_steps
-                self._climb_apart(starts, budget, self.labeller.price, steps, refines=False)
+                self._climb_apart(starts, budget, is_last=False)
             for start in () if self._polishes else starts:
                 self._climb(start, self.policy_class.neighbours, budget)
             gain = evaluation.score(incumbent) - evaluation.score(evaluation.leader())
@@ -226,26 +225,24 @@ class PolicyIteration(Agent):
             )
             evaluation.handicaps.setdefault(winner, self._price(winner))
 
-    def _climb_apart(
-        self, starts: Sequence[Any], budget: Budget, price: float, steps: int, *, refines: bool
-    ) -> None:
+    def _climb_apart(self, starts: Sequence[Any], budget: Budget, *, is_last: bool) -> None:
         evaluation, seeds = self.evaluation, self.rng.integers(2**62, size=len(starts)).tolist()
+        steps = self.settings.polish_steps if is_last else self.settings.climb_steps
         climbs = [
-            Climb(evaluation.between(start, None), start, seed, price, steps, refines)
+            Climb(evaluation.between(start, None), start, seed, steps, is_last)
             for start, seed in zip(starts, seeds, strict=True)
         ]
         for winner, games, _ in self._climbers.summits(self, self.policy_class, climbs, budget):
-            evaluation.handicaps.setdefault(winner, price * self.policy_class.complexity(winner))
+            evaluation.handicaps.setdefault(winner, self._price(winner))
             evaluation.games.setdefault(winner, games)
 
     def _polish(self, budget: Budget) -> None:
         """On the largest trials, let the leader rank its actions, and rid it of revisits."""
-        last, price = self.evaluation, POLISH_PRICE * self.labeller.price
-        kept = {last.leader(): price * self.policy_class.complexity(last.leader())}
-        self.evaluation = evaluation = last.rematch(kept, last)
+        last, leader = self.evaluation, self.evaluation.leader()
+        self.evaluation = evaluation = last.rematch({leader: self._price(leader)}, last)
         evaluation.objective = last.objective._replace(revisit_steps=STRICT_REVISIT_STEPS)
         self.labeller.play_largest(evaluation)
-        self._climb_apart([*kept] * 2, budget, price, self.settings.polish_steps, refines=True)
+        self._climb_apart([leader] * 2, budget, is_last=True)
         self.labeller.play_largest(evaluation)  # each has been fitted to the trials so far
 
     def _settle(self, incumbent: Any, budget: Budget, *, derives: bool) -> None:

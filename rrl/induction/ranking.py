@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from rrl.induction.local_search import put
-from rrl.logic.literals import Atom, Key, Toward, as_goal, renumbered, variables
+from rrl.logic.literals import Atom, Key, Test, Toward, as_goal, renumbered, variables
 from rrl.logic.rules import Condition, Rule, Rules
 from rrl.logic.scopes import Scope
 from rrl.logic.terms import Compound, Term, Variable
 
-KEY_PRICE = 0.5
+KEY_PRICE = 0.15
+"""Low, since a key only breaks ties, and so can hardly make a list fail."""
 
 
 def with_a_key(rules: Rules) -> list[Rules]:
@@ -40,13 +41,19 @@ def _keyed(rule: Rule) -> Iterator[Rule]:
         rest = tuple(c for c in rule.conditions if c != old)
         if old.holds and isinstance(last, Toward):
             test = (*others, Atom("steps_toward", (*last.args, value)), Key.of(value))
-            yield Rule(rule.scope, (*rest, Condition(test, cost=cost)))
+            yield Rule(rule.scope, (*rest, _key(test, size, cost, "steps")))
         elif old.holds and not any(isinstance(x, Toward) for x in others):
             for counted in sorted({v for v in variables(old.test) if v >= size})[:2]:
                 # The test stays, in one piece with the key: it saves counting for every action.
                 count = Atom("number_of", (Variable(counted), as_goal(old.test), value))
                 test = (*old.test, *renumbered([count, Key.of(value)], size, value.number))
-                yield Rule(rule.scope, (*rest, Condition(test, False, types=old.types, cost=cost)))
+                yield Rule(rule.scope, (*rest, _key(test, size, cost, "count").negated()))
+
+
+def _key(test: Test, size: int, cost: float, word: str) -> Condition:
+    """The `word` names the key's value, which is the last new variable."""
+    count = len({v for v in variables(test) if v >= size})
+    return Condition(test, types=("",) * (count - 1) + (word,), cost=cost)
 
 
 def _either(first: Rule, second: Rule) -> Rule | None:

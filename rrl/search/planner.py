@@ -14,8 +14,8 @@ from rrl.world import Action, State, World
 
 MAX_ACTIONS = 2_000_000
 """Of a ground task. With more, search goes state by state in Prolog."""
-QUICK_ACTIONS, QUICK_WORK, QUICK_WIDTH = 8000, 30_000_000, 256
-"""Unless it is given time, it shortens plans only in so small a task, and with so much work."""
+QUICK_STEPS, QUICK_ACTIONS, QUICK_WORK, QUICK_WIDTH = 200, 8000, 30_000_000, 256
+"""Unless it is given time, it plans stretches again only within these limits."""
 WIDEST, ROLLOUT_STEPS = 8192, 200
 
 
@@ -38,6 +38,8 @@ class Planner:
         if not self.world.capabilities.strips:
             return actions
         actions = self._without_redundant(actions)
+        if len(actions) > QUICK_STEPS and not self.is_thorough:
+            return actions
         most = MAX_ACTIONS // 4 if self.is_thorough else QUICK_ACTIONS
         with whole_task(self.world, self.start, most, self.is_late) as whole:
             return self._shortened(Relaxation(whole), whole.actions(actions)) if whole else actions

@@ -34,7 +34,7 @@ class Relaxation:
         """Passes over an action so far: a measure of time that is the same on any machine."""
         self._needs = np.ascontiguousarray(task.needs.T)
         actions, places = np.nonzero(task.adds != TRUE)
-        order = np.argsort(facts := task.adds[actions, places], kind="stable")
+        order = np.lexsort((task.costs[actions], facts := task.adds[actions, places]))
         self._achievers = actions[order]
         self._counts = np.bincount(facts, minlength=len(task.start))
         self._firsts = np.cumsum(self._counts) - self._counts

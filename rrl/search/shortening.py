@@ -15,7 +15,7 @@ STRETCHES = 16, 48
 UNHELPFUL = 8
 """An action that is not helpful counts as if its state ranked so many times lower."""
 OPTIMISM = 0.7
-"""A state is dropped if even this share of its estimate would break the bound."""
+"""A full beam drops a state if even this share of its estimate would break the bound."""
 
 
 def without_redundant(
@@ -159,7 +159,8 @@ def _beam_search(
             best, bound = _traced(ways, node), costs[node] - 1e-9
         ranks = np.argsort(np.argsort(costs + lengths + 1e-6 * rng.random(len(costs))))[owners]
         turns = np.where(helpful, ranks, UNHELPFUL * (ranks + 1)) + rng.random(len(ranks))
-        hopeful = np.flatnonzero((costs + OPTIMISM * lengths < bound)[owners])
+        caution = OPTIMISM if len(owners) > 2 * width else 0
+        hopeful = np.flatnonzero(costs[owners] + caution * lengths[owners] < bound)
         moves = hopeful[np.argsort(turns[hopeful])[: 2 * width]]
         parents, actions = owners[moves], actions[moves]
         states, costs = task.after(states[parents], actions), costs[parents] + task.costs[actions]

@@ -34,6 +34,9 @@ test(a_wrong_guess_at_the_length_spoils_nothing, Length == 4) :-
 test(a_circle_has_no_longest_path, fail) :- longest_path(road, weight, f, _).
 test(agreement_goes_all_the_way_down, all(X == [a, b, e])) :- on(X, _), agree_below(on, wanted, X).
 test(toward) :- toward(road, b, d, Place, Place = e).
+test(steps_toward, all(To-N == [b-3, c-3])) :- road(a, To), steps_toward(road, a, To, Place, Place = e, N).
+test(toward_the_nearest, all(To == [c])) :- road(a, To), toward(road, a, To, Place, member(Place, [c, d])).
+test(toward_one_of_many) :- toward(road, b, d, Place, ( between(1, 300, N), Place = N ; Place = e )).
 test(not_toward, fail) :- toward(road, d, b, Place, Place = e).
 
 :- end_tests(concepts).

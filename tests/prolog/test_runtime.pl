@@ -5,6 +5,7 @@
 :- use_module('../../prolog/runtime/guard').
 :- use_module('../../prolog/runtime/faults').
 :- use_module('../../prolog/runtime/choice').
+:- use_module('../../prolog/runtime/execution').
 :- use_module('../../prolog/runtime/explanation').
 :- use_module('../../prolog/bridge/packs/pack_compiler').
 
@@ -36,6 +37,16 @@ test(parameters, Parameters == [top=2]) :-
     counter(W), current_parameters(W, Parameters).
 test(facts_keep_the_standard_order, all(N == [1, 2, 3])) :-
     counter(W), set_state(W, [seen(3), seen(1)]), flips(W, [at(7)], [seen(2)], Flips), flip_facts(W, Flips), W:seen(N).
+test(order_comes_back_with_the_state, all(Facts-N == [[seen(1), seen(3)]-1, [seen(1), seen(3)]-3])) :-
+    counter(W), set_state(W, [seen(2), seen(3)]),
+    in_any_order(W, ==([seen(1), seen(2)]), flip_facts(W, [seen(1), seen(2)])),
+    current_state(W, Facts), W:seen(N).
+test(an_offset_depends_on_the_state_alone, Back-Same == 0-There) :-
+    offset([at(0), at(1)], 0, There), offset([at(1), at(0)], There, Back),
+    offset([at(0), at(2)], 0, Other), Other =\= There, offset([at(1), at(2)], Other, Same).
+test(rules_run_as_rewritten, Action == by(2)) :-
+    counter(W), policy(W, [(policy_rule(1, by(N)) :- legal(by(N)))], P), has_plain_rules(P, W),
+    compile_rules(P, W, [Query, call_nth(Query, 2)]>>true), choose(P, W, Action).
 test(a_label_lasts_until_a_change, fail) :-
     counter(W), label_state(W, here), flips(W, [], [seen(1)], Flips), flip_facts(W, Flips), state_label(W, here).
 test(an_undeclared_fact, error(rrl(_, _))) :-
