@@ -1,115 +1,17 @@
-"""Policies for the domains of the planning competitions, and the simulator's speed on PDDL."""
+"""The speed of reading and simulating PDDL."""
 
-import csv
 import itertools
-import json
-import os
 import random
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 from rrl.errors import RRLError
 from rrl.experiments import markdown
 from rrl.experiments.studies import Study
-from rrl.formats.files import read_text, write_atomically
-from rrl.runs.solving import Stuck, load_plans, solve
-from rrl.runs.train import train
-from rrl.world.pddl import load_pddl, problem_files
-
-TARGETED = ["ipc2023/ferry", "ipc2023/miconic", "ipc2023/blocksworld"]
-HARDER = ["ipc2023/satellite", "ipc2023/childsnack"]
-SMALLEST = {
-    "ipc-classic/gripper": 3,
-    "ipc-classic/logistics00": 4,
-    "ipc-classic/blocks": 9,
-    "ipc-classic/miconic": 4,
-    "ipc-classic/ferry": 1,
-    "ipc2000-typed/blocks-strips-typed": 1,
-    "ipc2000-typed/elevator-strips-simple-typed": 1,
-    "ipc2000-typed/logistics-strips-typed": 1,
-}
-"""For folders with no training set: how many of the smallest problems to train on."""
-
-
-def competitions(study: Study) -> str:
-    """One policy for each PDDL domain in the folder $RRL_DATA."""
-    seeds = dict.fromkeys(TARGETED, study.size(1, 10))
-    if study.full:
-        seeds |= dict.fromkeys(HARDER, 2) | dict.fromkeys(SMALLEST, 1)
-    lines = []
-    for name, count in seeds.items():
-        runs = [_result(study.folder, name, seed) for seed in range(101, 101 + count)]
-        ratios = [run["ratio"] for run in runs if run["ratio"]]
-        lines.append([
-            name,
-            f"{sum(run['solved'] == run['problems'] for run in runs)} of {count}",
-            f"{sum(run['solved'] for run in runs)} of {sum(run['problems'] for run in runs)}",
-            _span(ratios, ".2f"),
-            *(_span([run[column] for run in runs], form) for column, form in _COLUMNS),
-        ])  # fmt: skip
-    head = ["domain", "seeds that solve all", "problems solved", "length / best known", "rules"]
-    return markdown([*head, "training, CPU s", "million steps", "slowest problem, CPU s"], lines)
-
-
-_COLUMNS = ("rules", "d"), ("seconds", ".0f"), ("million_steps", ".1f"), ("slowest", ".2f")
-
-
-def _span(values: list[float], form: str) -> str:
-    ends = (format(end(values), form) for end in (min, max) if values)
-    return " to ".join(dict.fromkeys(ends))
-
-
-def _data() -> Path:
-    data = Path(os.environ.get("RRL_DATA", "."))
-    if not (data / "plan-lengths.csv").is_file():
-        raise RRLError(f"{data} does not hold the competitions' problems; set RRL_DATA")
-    return data
-
-
-def _result(out: Path, name: str, seed: int) -> dict[str, Any]:
-    """Train and solve, unless that has been done. The plans are kept, for any validator."""
-    data, folder = _data(), out / name / f"seed-{seed}"
-    if (folder / "result.json").is_file():
-        return dict(json.loads(read_text(folder / "result.json")))
-    if name in SMALLEST:
-        tests = sorted(problem_files(data / name).values(), key=lambda path: path.stat().st_size)
-        training = tests[: SMALLEST[name]]
-    else:
-        tests = list(problem_files(data / name / "testing").values())
-        training = [data / name / "training"]
-    rows = csv.DictReader(read_text(data / "plan-lengths.csv").splitlines())
-    best = {data / row["problem"]: int(row["length"]) for row in rows}
-
-    began = time.process_time()
-    world = load_pddl(data / name / "domain.pddl", training)
-    run = train(world, seed=seed, guide=load_plans(world, training))
-    seconds, times, lengths = time.process_time() - began, [], {}
-    for problem in tests:
-        began = time.process_time()
-        try:
-            plan = solve(run.policy, problem)
-        except Stuck:
-            continue
-        finally:
-            times.append(time.process_time() - began)
-        lengths[problem] = len(plan)
-        write_atomically(folder / f"{problem.stem}.plan", "".join(f"{step}\n" for step in plan))
-    ratios = [length / best[problem] for problem, length in lengths.items() if problem in best]
-    result = {
-        "problems": len(tests),
-        "solved": len(lengths),
-        "ratio": statistics.fmean(ratios) if ratios else None,
-        "rules": run.policy.size,
-        "seconds": seconds,
-        "million_steps": run.steps / 1e6,
-        "slowest": max(times),
-    }
-    write_atomically(folder / "policy.txt", f"{run.policy}\n")
-    write_atomically(folder / "result.json", json.dumps(result))
-    return result
+from rrl.formats.files import write_atomically
+from rrl.world.pddl import load_pddl
 
 
 def against_pddlgym(study: Study) -> str:
@@ -206,4 +108,4 @@ _BLOCKS = """\
  :effect (and (holding ?x) (clear ?y) (not (on ?x ?y)) (not (clear ?x)) (not (handempty)))))
 """
 
-STUDIES = {"pddl": competitions, "pddlgym": against_pddlgym, "pddl-reading": reading}
+STUDIES = {"pddlgym": against_pddlgym, "pddl-reading": reading}

@@ -1,5 +1,6 @@
 """Policies that are ordered lists of rules."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,6 +20,7 @@ from rrl.policy.base import Policy
 from rrl.world import Action, State, World
 
 NO_RULES = "No rules: it takes the first legal action."
+_QUOTED_OR_CHOICE = re.compile(r"""(['"])(?:\\x\w+\\|\\.|(?!\1).)*\1| ; """)
 
 
 class RulePolicy(Policy):
@@ -34,7 +36,11 @@ class RulePolicy(Policy):
         self._readable = readable(self.rules, world.domain.predicates)
 
     def __str__(self) -> str:
-        lines = [*self.lines(), "", definition_clauses(definitions_of(self._readable))]
+        lines = [
+            *map(_with_choices_apart, self.lines()),
+            "",
+            definition_clauses(definitions_of(self._readable)),
+        ]
         return "\n".join(lines).strip() or NO_RULES
 
     def lines(self) -> list[str]:
@@ -57,6 +63,13 @@ class RulePolicy(Policy):
 
     def clauses(self) -> str:
         return f"{rule_clauses(self._readable)}\n{self.q_tree.clauses()}"
+
+
+def _with_choices_apart(line: str) -> str:
+    """Start a line for each further kind of place that a rule goes toward."""
+    if "toward(" not in line:
+        return line
+    return _QUOTED_OR_CHOICE.sub(lambda x: "\n     ; " if x[0] == " ; " else x[0], line)
 
 
 def read_rules(path: Path, world: World) -> RulePolicy:

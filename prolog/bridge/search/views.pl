@@ -10,6 +10,7 @@
 :- use_module(library(solution_sequences), [call_nth/2]).
 :- use_module('../../runtime/choice', [compile_rules/3, has_plain_rules/2]).
 :- use_module('../../runtime/goals', [conjunction/2, conjuncts/2, disjunction/2, free/3, used/3]).
+:- use_module('../../runtime/queries', [in_good_order/4, is_plain/2]).
 :- use_module('../../runtime/schemas', [declared/4, goal_literals/3, is_static/2]).
 :- use_module('../../runtime/state', [current_state/2, in_any_order/3]).
 :- use_module('../clauses', [ignores_order/1, named_atoms/2]).
@@ -94,6 +95,14 @@ goals([\+ Inner|Goals], World, Bound, Need, ( \+ Quick, Rest )) :-
     !,
     rewritten(World, Bound, any, Inner, Quick),
     goals(Goals, World, Bound, Need, Rest).
+goals([Goal|Goals], World, Bound, Need, ( Quick, Rest )) :-
+    Goal =.. [Name, Link, From, To, Place, Wanted|Steps],
+    memberchk(Name-Steps, [toward-[], steps_toward-[_]]),
+    at_place(World, [Place|Bound], Wanted, There),
+    !,
+    Quick =.. [Name, Link, From, To, Place, ( nonvar(Place) -> There ; Wanted )|Steps],
+    term_variables(Bound-Goal, Known),
+    goals(Goals, World, Known, Need, Rest).
 goals([Goal|Goals], World, Bound, Need, Quick) :-
     term_variables(Bound-Goal, Known),
     goals(Goals, World, Known, Need, Rest),
@@ -109,6 +118,17 @@ goals([Goal|Goals], World, Bound, Need, Quick) :-
                 )
     ;   Quick = ( Goal, Rest )
     ).
+
+% The goal of toward/5 is written for finding a place. Testing a given one wants another order.
+at_place(World, Bound, ( Either ; Or ), ( First ; Second )) :-
+    !,
+    at_place(World, Bound, Either, First),
+    at_place(World, Bound, Or, Second).
+at_place(World, Bound, Wanted, There) :-
+    is_plain(World, Wanted),
+    conjuncts(Wanted, Goals),
+    in_good_order(World, Goals, Bound, Ordered),
+    conjunction(Ordered, There).
 
 % A background predicate with one clause for this call is read as that clause's body.
 unfolded(World, Goal, Goals) :-
