@@ -31,6 +31,7 @@ from rrl.search.shortening import without_redundant
 from rrl.search.simulator import Simulator, Trial
 from rrl.search.task import plan_task, whole_task
 from rrl.world.pddl import at_problem, load_pddl, plan_step
+from rrl.world.workers import Workers
 
 RULES = [
     "unload(P,V,T) if unmet(at(P,T)).",
@@ -196,6 +197,32 @@ def test_limits_and_a_goal_that_is_met_already(blank, write):
     with pytest.raises(rrl.RRLError, match="seconds must be a number above 0"):
         rrl.solve(blank, path, seconds=math.nan)
     assert rrl.solve(blank, write(TINY.replace("(at box a)", "(at box depot)"))) == []
+
+
+def test_a_policy_that_seemed_lost_may_finish(write, monkeypatch):
+    domain = write("""(define (domain d) (:predicates (p ?x) (done))
+        (:action a :parameters (?x) :precondition (not (p ?x)) :effect (p ?x))
+        (:action z :precondition (forall (?x) (p ?x)) :effect (done)))""")
+    things = " ".join(f"o{n}" for n in range(70))
+    path = write(f"(define (problem p) (:domain d) (:objects {things}) (:goal (done)))")
+    monkeypatch.setattr(planner, "FIRST_TURN", 0)
+    plan = rrl.solve(rrl.train(domain, problems=path, episodes=0).policy, path)
+    assert (validate(domain, path, plan.text()), plan.searched) == (71, False)
+
+
+def test_a_step_that_pays_is_not_left_out(write):
+    domain = write("""(define (domain d) (:predicates (paid) (done)) (:functions (total-cost) (fee))
+        (:action a :precondition (not (paid)) :effect (and (paid) (increase (total-cost) (fee))))
+        (:action z :effect (and (done) (increase (total-cost) 1))))""")
+    path = write("""(define (problem p) (:domain d) (:init (= (fee) -5)) (:goal (done))
+        (:metric minimize (total-cost)))""")
+    assert rrl.solve(rrl.train(domain, problems=path, episodes=0).policy, path).cost == -4
+
+
+def test_long_jobs_end_when_they_are_cancelled(blocks):
+    workers = Workers(2)
+    assert workers.long_jobs(blocks.domain, max, [0], lambda: True) == []
+    assert workers._pool is None
 
 
 def test_the_command_says_what_it_needed(write):

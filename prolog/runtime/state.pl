@@ -22,7 +22,7 @@
 A state is asserted in the world's module. The facts of each fluent are always
 in the standard order of terms, so that no answer depends on how the state was
 reached. Only the fluents that change are asserted again. That takes time in proportion
-to their size, which code that no order can affect saves by in_any_order/3.
+to their size. Code whose answers do not depend on the order can save it: see in_any_order/3.
 
 The global variable named after the world holds state(Label, Group, ...), with a
 sorted list for each fluent, or `unknown` for one whose facts may be out of order.

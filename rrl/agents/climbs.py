@@ -69,9 +69,11 @@ class Climbers:
         world, began = agent.world, time.monotonic()
         own = type(agent), agent.settings, policy_class.state, dict(world.parameters)
         if self.seconds >= WARM_UP_SECONDS and self.workers.count > 1:
-            # The monotonic clock is the same in every process. They do not see Ctrl-C.
+            # The monotonic clock is the same in every process.
             work = partial(_summit, *own, Budget(budget.deadline))
-            summits = list(self.workers.map_in(world.domain, work, climbs))
+            summits = self.workers.long_jobs(
+                world.domain, work, climbs, lambda: budget.interrupted and budget.spent
+            )
         else:
             summits = [_summit(*own, budget, world.domain, each) for each in climbs]
         self.seconds += time.monotonic() - began

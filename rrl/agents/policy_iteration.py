@@ -7,6 +7,7 @@ repeat
 until the leader has stopped changing, and fails no fresh trial
 """
 
+import math
 import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -52,8 +53,8 @@ THRIFT = 0.1
 """The price of complexity in choosing where a second climb starts."""
 STRICT_REVISIT_STEPS = 50
 """A revisit costs a step or two in a small case, but may cost thousands in a large one."""
-POLISH_SECONDS = 20
-"""No round is begun that would leave less for the last climb."""
+POLISH_SHARE = 1 / 12
+"""Of the time. If another round would leave less, the last climb is made at once."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +71,7 @@ class PolicyIterationSettings(
     )
     climb_steps: int = setting(30_000, "simulator steps for each climb")
     polish_steps: int = setting(
-        0, "if not 0, climb on two cores, and for these steps at the end, when rules may gain keys"
+        0, "steps of a last climb, which may add keys. If not 0, all climbs use `workers`"
     )
     patience: int = setting(2, "rounds with no gain and no failure that end the run", low=1)
     persistence: int = setting(3, "rounds with no gain that end it, even with failures", low=1)
@@ -94,7 +95,7 @@ class PolicyIteration(Agent):
         self._use_labeller(best if settings.labeller == "auto" else settings.labeller)
         self.evaluation = PairedEvaluation({self.policy_class.blank(): 0}, Objective())
         self.rounds_without_gain = self.rounds_without_fault = 0
-        self._climbers = Climbers(Workers(settings.workers))
+        self._climbers, self._reserve = Climbers(Workers(settings.workers)), 0.0
         self.is_given = False
         """Whether the leader was written by somebody, and has yet to be played."""
 
@@ -115,6 +116,8 @@ class PolicyIteration(Agent):
 
     def train(self, budget: Budget) -> Episode:
         began = time.monotonic()
+        if math.isfinite(budget.deadline):
+            self._reserve = self._reserve or POLISH_SHARE * (budget.deadline - began)
         try:
             episode = self.labeller.sample(self.evaluation, budget)
             if labels := self.labeller.labels():
@@ -122,7 +125,8 @@ class PolicyIteration(Agent):
             else:
                 self.finished = self.labeller.is_spent and not budget.spent
         except NothingToLabel as cause:
-            if self.settings.plans:  # `solve` can search, but needs a run to do so
+            if self.settings.plans and self.world.capabilities.deterministic:
+                # `solve` can search, but needs a run to do so.
                 warnings.warn(f"no rules were learned: {cause}", stacklevel=1)
                 self.finished = True
                 return self._shown()
@@ -161,7 +165,7 @@ class PolicyIteration(Agent):
         self.finished = self.settings.stop_early and (
             self._converged(fit) or self.labeller.is_spent
         )
-        is_last = time.monotonic() - began > budget.deadline - time.monotonic() - POLISH_SECONDS
+        is_last = time.monotonic() - began > budget.deadline - time.monotonic() - self._reserve
         if self._polishes and not labels.derives and (self.finished or is_last):
             self._polish(budget)
         elif self.finished:

@@ -6,25 +6,21 @@ from collections.abc import Sequence
 from numbers import Real
 
 from rrl import engine
-from rrl.errors import PrologError, RRLError
+from rrl.errors import RRLError
 from rrl.formats.files import PathLike
 from rrl.policy.base import PolicyLike
 from rrl.policy.loading import load_policy
-from rrl.search.planner import Planner
+from rrl.search.planner import NoPlan, Planner
 from rrl.search.simulator import Game, Simulator, Trial
-from rrl.search.starts import unmet_goals
 from rrl.world import Action, State
 from rrl.world.pddl import load_plans, pddl_names, plan_step, problem_facts
 from rrl.world.pddl.names import Names
 
 __all__ = ["Plan", "Stuck", "load_plans", "solve"]
 
-MAX_STATES, SECONDS = 2_000_000, 60
+MAX_STATES = 2_000_000
 _MARGIN = 0.95
 """The share of the time after which it finishes up."""
-_FAULTS, _FAULTS_A_GOAL = 50, 3
-"""Steps that skip a visited state or have no rule, after which search takes over; and
-how many more each goal that is met allows."""
 _SHOWN = 5
 
 
@@ -81,7 +77,7 @@ def solve(
     Args:
         search: if false, return just the steps that the policy takes.
         seconds: go on shortening the plan, but end within this time. Without it, the plan is
-            shortened briefly, and search ends after a minute.
+            shortened briefly, and search ends after 55 seconds.
         skip_visited: pass over an action that leads to a state seen before.
         max_steps: of the policy; by default 1,000 and 100 for each goal.
         max_states: how many states the search may try.
@@ -97,45 +93,35 @@ def solve(
             "play it many times with rrl eval RUN --problem FILE"
         )
     start = State(problem_facts(names, problem), (), False, "[]")
-    unmet = len(unmet_goals(world, start))
     max_steps = 1000 + 100 * start.facts.count("goal(") if max_steps is None else max_steps
     if max_steps < 1 or max_states < 1:
         raise RRLError("the limits on steps and states must be 1 or more")
-    limit = seconds or (SECONDS if search else math.inf)
-    player, deadline = Simulator(world.domain.module, policy.clauses()), began + _MARGIN * limit
-    planner = Planner(world, player, start, deadline, seconds is not None, max_states)
-
-    allowed = float(_FAULTS if search else math.inf)
-
-    def gives_up(faults: float) -> bool:
-        """A policy that is sure of its way may take its time."""
-        nonlocal allowed
-        if faults > allowed:
-            allowed = _FAULTS + _FAULTS_A_GOAL * (unmet - player.unmet())
-        return faults > allowed or (planner.is_late() and bool(seconds or faults))
-
-    game = player.long_game(Trial(start, 0, max_steps), skip_visited, gives_up)
-    actions = own = player.actions
+    deadline = began + _MARGIN * seconds if seconds else math.inf
+    planner = Planner(
+        world, Simulator(world.domain.module, policy.clauses()), start, deadline, max_states
+    )
+    trial, searched = Trial(start, 0, max_steps), False
+    game, was_cut = planner.followed(trial, skip_visited, is_patient=not search)
+    actions = own = planner.player.actions
     if not game.solved:
-        cause = f"{problem}: {_where_stuck(player, names, game, max_steps, planner.is_late())}"
+        cause = f"{problem}: {_where_stuck(planner, names, game, max_steps)}"
+        steps = list(map(plan_step, own))
         if not search:
-            raise Stuck(
-                f"{cause}\nWithout --no-search it may find a plan.", list(map(plan_step, own))
-            )
+            raise Stuck(f"{cause}\nWithout --no-search it may find a plan.", steps)
         try:
-            actions = planner.searched()
-        except PrologError:
-            raise
-        except RRLError as error:
-            raise Stuck(f"{cause}\n{error}", list(map(plan_step, own))) from error
-    elif search:
+            actions, searched = planner.searched((trial, skip_visited) if was_cut else None)
+        except NoPlan as error:
+            raise Stuck(f"{cause}\n{error}", steps) from error
+        own = own if searched else actions
+    if search and not searched:
         actions = planner.improved(own)
     where = world.domain.module, start.parameters, start.facts
     cost = 0 - float(engine.call("search/games:replayed", *where, f"[{','.join(actions)}]"))
-    return Plan(actions, None if names.needs.pay == "goal" else cost, len(own), not game.solved)
+    return Plan(actions, None if names.needs.pay == "goal" else cost, len(own), searched)
 
 
-def _where_stuck(player: Simulator, names: Names, game: Game, max_steps: int, is_late: bool) -> str:
+def _where_stuck(planner: Planner, names: Names, game: Game, max_steps: int) -> str:
+    player = planner.player
     end, steps = player.here(listing=False), player.actions
     unmet = engine.ask("search/games:unmet_goals", player.world, end.parameters, end.facts)
     shown = " ".join(names.source(x.args[0]) for x in unmet[:_SHOWN]) + " ..." * (
@@ -143,8 +129,9 @@ def _where_stuck(player: Simulator, names: Names, game: Game, max_steps: int, is
     )
     ending = "is stuck: no action leads to a new state"
     if not game.lost:
-        ending = "has run out of time (--seconds)" if is_late else "has lost its way"
+        ending = "has run out of time (--seconds)" if planner.is_late() else "has lost its way"
     if len(steps) == max_steps:
         ending = "has reached the limit (--max-steps)"
     last = f"\nIts last steps: {' '.join(map(plan_step, steps[-_SHOWN:]))}" if steps else ""
-    return f"after {len(steps):,} steps the policy {ending}.{last}\n{len(unmet)} unmet: {shown}"
+    count = f"{len(steps):,} step{'s' * (len(steps) != 1)}"
+    return f"after {count} the policy {ending}.{last}\n{len(unmet)} unmet: {shown}"

@@ -136,6 +136,11 @@ class WorldFrontier:
     def facts(self, node: int) -> str:
         return engine.call("search/frontier:node_facts", *self._where, node)
 
+    @staticmethod
+    def forget() -> None:
+        """Free the nodes of all such frontiers."""
+        engine.call("search/frontier:forget")
+
     def _guesses(self, rows: list[list[list[int]]]) -> Iterable[tuple[float, set[int]]]:
         """The table is only a likeness of the world, so a dead end there is merely put last."""
         if not self._relaxation:

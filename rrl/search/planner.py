@@ -1,17 +1,26 @@
 """From a policy and a start, to a plan: follow, search where that fails, and shorten."""
 
+import contextlib
+import math
 import time
-from dataclasses import dataclass
 
 from rrl.errors import RRLError
 from rrl.search.frontiers import Frontier, TaskFrontier, WorldFrontier
 from rrl.search.greedy import GreedySearch
 from rrl.search.relaxation import Relaxation
 from rrl.search.shortening import shortened, without_redundant
-from rrl.search.simulator import Simulator, Trial
+from rrl.search.simulator import Game, Simulator, Trial
+from rrl.search.starts import unmet_goals
 from rrl.search.task import action_texts, plan_task, whole_task
 from rrl.world import Action, State, World
 
+FAULTS, FAULTS_A_GOAL = 50, 3
+"""A policy has lost its way after so many steps that skip a state or have no rule, and so many
+more for each goal that it has met."""
+SECONDS = 55
+"""Of search, unless it is given a time."""
+FIRST_TURN, SECOND_TURN = 0.15, 0.35
+"""The shares of that time at which search lets such a policy go on, and takes over again."""
 MAX_ACTIONS = 2_000_000
 """Of a ground task. With more, search goes state by state in Prolog."""
 QUICK_STEPS, QUICK_ACTIONS, QUICK_WORK, QUICK_WIDTH = 200, 8000, 30_000_000, 256
@@ -19,19 +28,57 @@ QUICK_STEPS, QUICK_ACTIONS, QUICK_WORK, QUICK_WIDTH = 200, 8000, 30_000_000, 256
 WIDEST, ROLLOUT_STEPS = 8192, 200
 
 
-@dataclass
+class NoPlan(RRLError):
+    """Its message says why."""
+
+
+class _Late(NoPlan):
+    pass
+
+
 class Planner:
-    world: World
-    player: Simulator
-    start: State
-    deadline: float
-    """On the clock of `time.monotonic`."""
-    is_thorough: bool
-    """Whether to go on shortening a plan until then."""
-    max_states: int
+    def __init__(
+        self, world: World, player: Simulator, start: State, deadline: float, max_states: int
+    ) -> None:
+        """With a finite `deadline`, by `time.monotonic`, it shortens a plan until then."""
+        self.world, self.player, self.start, self.max_states = world, player, start, max_states
+        self.deadline, self.is_thorough = deadline, deadline < math.inf
+        self._turn_ends = math.inf
 
     def is_late(self) -> bool:
-        return time.monotonic() >= self.deadline
+        return time.monotonic() >= min(self.deadline, self._turn_ends)
+
+    def followed(self, trial: Trial, skip_visited: bool, *, is_patient: bool) -> tuple[Game, bool]:
+        """Play the policy. Also return whether it was cut off for having lost its way."""
+        unmet, was_cut = len(unmet_goals(self.world, self.start)), False
+        allowed = math.inf if is_patient else FAULTS
+
+        def gives_up(faults: float) -> bool:
+            nonlocal allowed, was_cut
+            if faults > allowed:
+                allowed = FAULTS + FAULTS_A_GOAL * (unmet - self.player.unmet())
+            was_cut = faults > allowed
+            return was_cut or self.is_late()
+
+        return self.player.long_game(trial, skip_visited, gives_up), was_cut
+
+    def searched(self, cut_off: tuple[Trial, bool] | None) -> tuple[list[Action], bool]:
+        """Return a plan, and whether search found it; or raise `NoPlan`.
+
+        If search does not soon succeed, a policy that was `cut_off` gets a turn to finish.
+        """
+        now = time.monotonic()
+        self.deadline = self.deadline if self.is_thorough else now + SECONDS
+        if cut_off:
+            self._turn_ends = now + FIRST_TURN * (self.deadline - now)
+            with contextlib.suppress(_Late):
+                return self._searched(), True
+            self._turn_ends = now + SECOND_TURN * (self.deadline - now)
+            game, _ = self.followed(*cut_off, is_patient=True)
+            self._turn_ends = math.inf
+            if game.solved:
+                return self.player.actions, False
+        return self._searched(), True
 
     def improved(self, actions: list[Action]) -> list[Action]:
         """Return a plan that costs no more."""
@@ -42,18 +89,24 @@ class Planner:
             return actions
         most = MAX_ACTIONS // 4 if self.is_thorough else QUICK_ACTIONS
         with whole_task(self.world, self.start, most, self.is_late) as whole:
-            return self._shortened(Relaxation(whole), whole.actions(actions)) if whole else actions
+            if not whole or len(plan := whole.actions(actions)) < len(actions):
+                return actions
+            return self._shortened(Relaxation(whole), plan)
 
-    def searched(self) -> list[Action]:
-        """Return a plan, or raise an error that says why there is none."""
+    def _searched(self) -> list[Action]:
         with whole_task(self.world, self.start, MAX_ACTIONS, self.is_late) as task:
+            if self.is_late():
+                raise _Late("Search found no plan in time (--seconds).")
             relaxation = Relaxation(task) if task else None
             if relaxation and self.world.capabilities.strips:
                 plan = self._first_plan(TaskFrontier(relaxation), TaskFrontier(relaxation))
                 plan = without_redundant(relaxation.task, plan, self.is_late)
                 return self._shortened(relaxation, plan)
             frontiers = (WorldFrontier(self.world, self.start, relaxation, name) for name in (0, 1))
-            actions = action_texts(self._first_plan(*frontiers))
+            try:
+                actions = action_texts(self._first_plan(*frontiers))
+            finally:
+                WorldFrontier.forget()
         return self._without_redundant(actions)
 
     def _first_plan(self, guided: Frontier, plain: Frontier) -> list[int]:
@@ -69,12 +122,13 @@ class Planner:
         searches = GreedySearch(guided, rollout), GreedySearch(plain)
         for plans in zip(*(search.batches() for search in searches), strict=False):
             if found := [plan for plan in plans if plan is not None]:
+                self._turn_ends = math.inf
                 return list(min(found, key=len))
             if (states := sum(map(len, searches))) >= self.max_states:
-                raise RRLError(f"Search found no plan in {states:,} states (--max-states).")
+                raise NoPlan(f"Search found no plan in {states:,} states (--max-states).")
             if self.is_late():
-                raise RRLError(f"Search found no plan in time (--seconds), in {states:,} states.")
-        raise RRLError("The problem has no plan: search has ruled out every state.")
+                raise _Late(f"Search found no plan in time (--seconds), in {states:,} states.")
+        raise NoPlan("The problem has no plan: search has ruled out every state.")
 
     def _without_redundant(self, actions: list[Action]) -> list[Action]:
         if not self.world.capabilities.strips:

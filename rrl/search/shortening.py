@@ -23,10 +23,11 @@ def without_redundant(
 ) -> list[int]:
     """Leave out a step, and each later one that then cannot be taken, if the goal is still met.
 
-    This is action elimination (Nakhost and Müller, 2010), the greatest saving first.
+    This is action elimination (Nakhost and Müller, 2010), the greatest saving first. Like
+    `shortened`, it does nothing if a cost is negative.
     """
     plan, first = list(plan), 0
-    while first < len(plan) and not is_late():
+    while first < len(plan) and task.costs.min() >= 0 and not is_late():
         removals = _removals(task, plan, first, min(first + HYPOTHESES, len(plan)))
         removals.sort(key=lambda steps: -task.cost([plan[i] for i in steps]))
         gone = _together(task, plan, removals)
@@ -88,7 +89,7 @@ def shortened(
 ) -> list[int]:
     """Plan stretches again by beam search. Where that gains nothing, widen the beam."""
     task, rng, width = relaxation.task, np.random.default_rng(0), WORD
-    while plan and width <= widest and not is_over():
+    while plan and task.costs.min() >= 0 and width <= widest and not is_over():
         cost = task.cost(plan)
         for size in (len(plan), *(x for x in STRETCHES if 1.5 * x < len(plan))):
             first, plan = 0, _regrouped(task, plan, rng)

@@ -105,13 +105,12 @@ def whole_task(
     If the world is not STRIPS, the task is only its relaxation.
     """
     with _opened(world, start) as widths:
-        parts, at_once = [np.zeros((0, 1 + sum(widths)))], _MAX_CELLS // (5 + sum(widths))
-        while lines := engine.lines("search/tasks:reachable_rows", cap := min(most, at_once)):
+        parts, at_once, status = [], _MAX_CELLS // (5 + sum(widths)), "more"
+        while status == "more" and not is_late():
+            status, *lines = engine.lines("search/tasks:reachable_rows", min(most, at_once))
             parts.append(read_rows(lines, 1 + sum(widths)))
             most -= len(lines)
-            if len(lines) == cap or is_late():
-                break
-        yield None if lines else _task(np.concatenate(parts), widths).useful()
+        yield _task(np.concatenate(parts), widths).useful() if status == "done" else None
 
 
 @contextlib.contextmanager

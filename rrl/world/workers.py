@@ -3,7 +3,8 @@
 import multiprocessing
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ T = TypeVar("T")
 
 IDLE_SECONDS = 30
 """After which a worker leaves, as it must if its parent was killed."""
+_POLL_SECONDS = 0.1
 
 
 class Workers:
@@ -39,12 +41,28 @@ class Workers:
             partial(_in_copy, tuple(domain.sources.items()), function),
             1 + len(jobs) // (20 * self.count),
         )
-        try:
+        with _reported():
             yield from self._started().map(work, jobs, chunksize=chunk)
-        except BrokenExecutor as error:
-            raise RRLError(f"a worker process died: {' '.join(str(error).split())}") from error
-        except RRLError as error:
-            raise RRLError(without_copy_paths(str(error))) from None
+
+    def long_jobs(
+        self,
+        domain: Domain,
+        function: Callable[[Domain, Any], T],
+        jobs: Sequence[Any],
+        is_cancelled: Callable[[], bool],
+    ) -> list[T]:
+        """As `map_in`, but once it `is_cancelled` it stops the workers, and returns nothing."""
+        work = partial(_in_copy, tuple(domain.sources.items()), function)
+        with _reported():
+            futures = [self.submit(partial(work, job)) for job in jobs]
+            try:
+                while wait(futures, _POLL_SECONDS).not_done:
+                    if is_cancelled():
+                        return []
+                return [future.result() for future in futures]
+            finally:
+                if not all(future.done() for future in futures):
+                    self.close()
 
     def close(self) -> None:
         if self._pool:
@@ -60,6 +78,16 @@ class Workers:
                 self.count, timeout=IDLE_SECONDS, initializer=_start, initargs=[limit]
             )
         return self._pool
+
+
+@contextmanager
+def _reported() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor as error:
+        raise RRLError(f"a worker process died: {' '.join(str(error).split())}") from error
+    except RRLError as error:
+        raise RRLError(without_copy_paths(str(error))) from None
 
 
 def _start(inference_limit: int) -> None:

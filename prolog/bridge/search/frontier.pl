@@ -1,6 +1,7 @@
 :- module(rrl_frontier,
           [ new_nodes/7,                % +World, +Parameters, +Facts, +Name, +Count, +Moves, -Rows
-            node_facts/6                % +World, +Parameters, +Facts, +Name, +Node, -Text
+            node_facts/6,               % +World, +Parameters, +Facts, +Name, +Node, -Text
+            forget/1                    % -Nothing
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth0/3]).
@@ -26,7 +27,6 @@ facts in which it differs from the start. Facts and actions are numbered by the 
 %   the move's index and the unmet goals, 0 only if it is solved; its facts; its legal actions.
 
 new_nodes(World, Parameters, Facts, Name, Count, Moves, Rows) :-
-    ( Count =:= 0 -> retractall(node(_, _, Name, _)) ; true ),
     enter(World, Parameters, Facts),
     changing_facts(Start),
     Here = here([], Count),
@@ -79,3 +79,8 @@ node_facts(World, Parameters, Facts, Name, Node, Text) :-
     go_to(World, Name, Node, here([], _)),
     current_state(World, State),
     quoted(State, Text).
+
+%!  forget(-Nothing) is det.
+%   Call this when a search ends.
+
+forget('') :- retractall(node(_, _, _, _)).

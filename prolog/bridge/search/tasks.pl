@@ -1,7 +1,7 @@
 :- module(rrl_tasks,
           [ open_task/5,                % +World, +Parameters, +Facts, +IsStrips, -Widths
             plan_rows/2,                % +Actions, -Rows
-            reachable_rows/2,           % +Most, -Rows
+            reachable_rows/2,           % +Most, -Reply
             ends/1,                     % -Ends
             action_texts/2,             % +Numbers, -Actions
             action_numbers/2,           % +Actions, -Numbers
@@ -165,17 +165,25 @@ note(Action) :-
 
 plan_rows(Text, Rows) :- text_term(Text, Actions), findall(Row, ( member(Action, Actions), once(row(Action, Row)) ), Rows).
 
-%!  reachable_rows(+Most, -Rows) is det.
-%   Rows are those of some more reachable actions, or none if all have been given. If there are
-%   Most, some may have been left out.
+%!  reachable_rows(+Most, -Reply) is det.
+%   Reply has `more` or `done`, and then the rows of some further reachable actions. It is
+%   [too_many] if these come to Most, or take as long as that many should.
 
-reachable_rows(Most, Rows) :-
-    flag(rrl_actions, First, First),
-    findall(Row, limit(Most, next_row(First, Row)), Rows).
+reachable_rows(Most, Reply) :-
+    statistics(inferences, Now),
+    Pause is Now + 1_000_000,
+    Limit is 1_000_000 + 200 * Most,
+    call_with_inference_limit(findall(Row, limit(Most, next_row(Pause, Row)), Rows), Limit, Result),
+    (   ( Result == inference_limit_exceeded ; length(Rows, Most) )
+    ->  Reply = [too_many]
+    ;   pending(_, _)
+    ->  Reply = [more|Rows]
+    ;   Reply = [done|Rows]
+    ).
 
-next_row(First, Row) :-
+next_row(Pause, Row) :-
     repeat,
-    (   flag(rrl_actions, Count, Count), Count < First + 20_000, retract(pending(Fact, Number))
+    (   statistics(inferences, Now), Now < Pause, retract(pending(Fact, Number))
     ->  ( Number > 0 -> holder(Fact, Number, _-Holder), assertz(Holder) ; true ),
         enables(Fact, Number, _, Row)
     ;   !, fail

@@ -59,7 +59,7 @@ keep_views(Policy, World, '') :-
     ;   true
     ).
 
-% For good, since unwrap_predicate/2 corrupts the atom table of SWI-Prolog 9.0.
+% The wrapper stays, since unwrap_predicate/2 corrupts the atom table of SWI-Prolog 9.0.
 wrap_terminal(World) :-
     (   current_predicate_wrapper(World:terminal, views, _, _)
     ->  true
