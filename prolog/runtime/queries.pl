@@ -1,12 +1,15 @@
 :- module(rrl_queries,
           [ rule_query/4,               % +World, +Action, +Body, -Query
             ranking_query/5,            % +World, +Action, +Goals, +Check, -Query
+            by_sizes/2,                 % +World, :Goal
             is_plain/2,                 % +World, +Body
             in_good_order/4             % +World, +Goals, +Bound, -Ordered
           ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [exclude/3, foldl/4, foldl/5, include/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/2, append/3, member/2, memberchk/2, nth1/3, nth1/4]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(solution_sequences), [limit/2]).
 :- use_module(declarations, [defines/2]).
 :- use_module(goals, [conjunction/2, conjuncts/2, used/3]).
 :- use_module(schemas, [declared/4, is_static/2, precondition/3]).
@@ -21,6 +24,8 @@ a join, and those that share no open variable are solved apart.
 A goal is held as goal(Goal, Needs, Shares, Rank): the variables that must be bound
 before it runs, those that it shares with other goals, and a guess at its size.
 */
+
+:- meta_predicate by_sizes(+, 0).
 
 %!  rule_query(+World, +Action, +Body, -Query) is det.
 %   Body is that of a rule: legal(Action), among tests. Query gives each Action for which
@@ -159,16 +164,32 @@ ordered(Goals, Bound, [Goal|Ordered]) :-
     append(Shares, Bound, Known),
     ordered(Others, Known, Ordered).
 
+%!  by_sizes(+World, :Goal) is semidet.
+%   Run Goal once. The queries that it plans suit the sizes of the relations in World's current state.
+
+by_sizes(World, Goal) :- setup_call_cleanup(nb_setval(rrl_sized, World), once(Goal), nb_delete(rrl_sized)).
+
+% The logarithm of a goal's solutions, for one way to bind what is Known. A guess, if it has none.
+size(Goal, Known, Size) :-
+    (   nb_current(rrl_sized, World),
+        declared(World, fluent, Goal, _),
+        findall(Known, once(World:Goal), [Values])
+    ->  aggregate_all(count, ( Known = Values, limit(256, World:Goal) ), Count),
+        Size is msb(Count)
+    ;   Size = 1
+    ).
+
 % Checks first, then goals that follow from what is bound, then small relations.
 cheapest(Goals, Bound, Goal, Others) :-
-    findall(key(Waits, Opens, Apart, Rank, Count)-Index,
-            ( nth1(Index, Goals, goal(_, Needs, Shares, Rank)),
+    findall(key(Waits, Opens, Apart, Size, Rank, Count)-Index,
+            ( nth1(Index, Goals, goal(Each, Needs, Shares, Rank)),
               exclude(among(Bound), Needs, Missing),
               length(Missing, Waits),
               partition(among(Bound), Shares, Known, Open),
               length(Open, Count),
               Opens is min(Count, 1),
-              ( Known == [] -> Apart = 1 ; Apart = 0 )
+              ( Known == [] -> Apart = 1 ; Apart = 0 ),
+              size(Each, Known, Size)
             ),
             Keyed),
     keysort(Keyed, [_-Best|_]),

@@ -7,6 +7,7 @@
 :- use_module('../../prolog/runtime/choice').
 :- use_module('../../prolog/runtime/execution').
 :- use_module('../../prolog/runtime/explanation').
+:- use_module('../../prolog/runtime/queries').
 :- use_module('../../prolog/bridge/packs/pack_compiler').
 
 counter(World) :-
@@ -47,6 +48,10 @@ test(an_offset_depends_on_the_state_alone, Back-Same == 0-There) :-
 test(rules_run_as_rewritten, Action == by(2)) :-
     counter(W), policy(W, [(policy_rule(1, by(N)) :- legal(by(N)))], P), has_plain_rules(P, W),
     compile_rules(P, W, [Query, call_nth(Query, 2)]>>true), choose(P, W, Action).
+test(a_small_relation_is_joined_first, First-Plain =@= seen(_)-at(_)) :-
+    counter(W), set_state(W, [at(1), at(2), at(3), at(4), seen(1)]),
+    by_sizes(W, in_good_order(W, [at(X), seen(X)], [], [First|_])),
+    in_good_order(W, [at(Y), seen(Y)], [], [Plain|_]).
 test(a_label_lasts_until_a_change, fail) :-
     counter(W), label_state(W, here), flips(W, [], [seen(1)], Flips), flip_facts(W, Flips), state_label(W, here).
 test(an_undeclared_fact, error(rrl(_, _))) :-

@@ -10,7 +10,7 @@
 :- use_module(library(solution_sequences), [call_nth/2]).
 :- use_module('../../runtime/choice', [compile_rules/3, has_plain_rules/2]).
 :- use_module('../../runtime/goals', [conjunction/2, conjuncts/2, disjunction/2, free/3, used/3]).
-:- use_module('../../runtime/queries', [in_good_order/4, is_plain/2]).
+:- use_module('../../runtime/queries', [by_sizes/2, in_good_order/4, is_plain/2]).
 :- use_module('../../runtime/schemas', [declared/4, goal_literals/3, is_static/2]).
 :- use_module('../../runtime/state', [current_state/2, in_any_order/3]).
 :- use_module('../clauses', [ignores_order/1, named_atoms/2]).
@@ -48,7 +48,8 @@ noted(World, Flips) :-
 
 keep_views(Policy, World, '') :-
     (   ignores_order(World), has_plain_rules(Policy, World)
-    ->  compile_rules(Policy, World, rewritten(World, [])),
+    ->  flag(rrl_views, Game, Game + 1),
+        by_sizes(World, compile_rules(Policy, World, for_game(Game, World))),
         findall(Query, ( goal_literals(World, _, Literals), Literals = [First|_], \+ \+ World:First,
                          conjunction(Literals, Query) ), Queries),
         maplist(unmet_test(World), Queries, Tests),
@@ -67,15 +68,16 @@ wrap_terminal(World) :-
                        ( rrl_views:watched(World) -> \+ rrl_views:unfinished ; Plain ))
     ).
 
-unmet_test(World, Query, Test) :- rewritten(World, [], \+ \+ Query, Test).
+% Rules that were compiled for another game suit other sizes, so each game has its number.
+for_game(_, World, Query, Rewritten) :- rewritten(World, [], every, Query, Rewritten).
+
+unmet_test(World, Query, Test) :- rewritten(World, [], every, \+ \+ Query, Test).
 
 drop_views(Policy, World, '') :-
     compile_rules(Policy, World, =),
     maplist(retractall, [watched(_), unfinished, object(_, _), changed(_, _), view(_, _, _)]).
 
 % The forms are those that queries.pl writes.
-rewritten(World, Bound, Query, Rewritten) :- rewritten(World, Bound, every, Query, Rewritten).
-
 % Need is `every` solution, `any` one, or each value of a variable, as in value(Variable).
 rewritten(World, Bound, Need, Query, Rewritten) :-
     conjuncts(Query, Written),
