@@ -40,6 +40,7 @@ RULES = [
     "load(P,V,T) if at(Q,T), parcel(Q), Q \\== P, not unmet(at(Q,_)).",
     "drive(V,A,B) if toward(road,A,B,X,(in(P,V), unmet(at(P,X)))).",
     "drive(V,A,B) if toward(road,A,B,X,(at(P,X), unmet(at(P,_)))).",
+    "drive(V,A,B) if toward(road,A,B,X,at(P,X)), toward(road,A,B,X,(at(P,X), not settled(P))).",
     "drive(V,A,B) if at(P,B), parcel(P), not goal(at(P,B)).",
     "drive(V,A,B) if not (at(P,A), unmet(at(P,_))).",
     "drive(V,A,B) if in(_,V), by greatest number_of(Q,(at(Q,B), parcel(Q))).",

@@ -1,6 +1,7 @@
 :- module(rrl_queries,
           [ rule_query/4,               % +World, +Action, +Body, -Query
             ranking_query/5,            % +World, +Action, +Goals, +Check, -Query
+            goal_query/5,               % +World, +Goal, +Bound, ?Wanted, -Query
             by_sizes/2,                 % +World, :Goal
             is_plain/2,                 % +World, +Body
             in_good_order/4             % +World, +Goals, +Bound, -Ordered
@@ -103,6 +104,15 @@ is_plain(World, Body) :-
            )),
     \+ defines(World, rmode(_)).        % whose tests may need any order
 
+%!  goal_query(+World, +Goal, +Bound, ?Wanted, -Query) is det.
+%   Once Bound are bound, Query gives the variable Wanted the same values as the plain Goal does.
+
+goal_query(World, Goal, Bound, Wanted, Query) :-
+    conjuncts(Goal, Goals),
+    described(World, Goals, Bound, Described),
+    phrase(solved(Described, World, Bound, Wanted), Steps),
+    conjunction(Steps, Query).
+
 arguments([], _, _, _) --> [].
 arguments([Argument|Arguments], Goals, World, Bound) -->
     { parts(Goals, Bound, Parts),
@@ -138,11 +148,7 @@ joined(Goals, World, Bound, Wanted) -->
       append(Shares, Bound, Known)
     },
     (   { Goal = (\+ Inner) }
-    ->  { conjuncts(Inner, InnerGoals),
-          described(World, InnerGoals, Bound, Described),
-          phrase(solved(Described, World, Bound, _), Steps),
-          conjunction(Steps, Query)
-        },
+    ->  { goal_query(World, Inner, Bound, _, Query) },
         [ \+ Query ]
     ;   [ Goal ]
     ),

@@ -10,7 +10,7 @@
 :- use_module(library(solution_sequences), [call_nth/2]).
 :- use_module('../../runtime/choice', [compile_rules/3, has_plain_rules/2]).
 :- use_module('../../runtime/goals', [conjunction/2, conjuncts/2, disjunction/2, free/3, used/3]).
-:- use_module('../../runtime/queries', [by_sizes/2, in_good_order/4, is_plain/2]).
+:- use_module('../../runtime/queries', [by_sizes/2, goal_query/5, is_plain/2]).
 :- use_module('../../runtime/schemas', [declared/4, goal_literals/3, is_static/2]).
 :- use_module('../../runtime/state', [current_state/2, in_any_order/3]).
 :- use_module('../clauses', [ignores_order/1, named_atoms/2]).
@@ -78,6 +78,7 @@ drop_views(Policy, World, '') :-
     maplist(retractall, [watched(_), unfinished, object(_, _), changed(_, _), view(_, _, _)]).
 
 % The forms are those that queries.pl writes.
+% Bound may lack a variable that is bound, but not the reverse.
 % Need is `every` solution, `any` one, or each value of a variable, as in value(Variable).
 rewritten(World, Bound, Need, Query, Rewritten) :-
     conjuncts(Query, Written),
@@ -100,13 +101,13 @@ goals([\+ Inner|Goals], World, Bound, Need, ( \+ Quick, Rest )) :-
 goals([Goal|Goals], World, Bound, Need, ( Quick, Rest )) :-
     Goal =.. [Name, Link, From, To, Place, Wanted|Steps],
     memberchk(Name-Steps, [toward-[], steps_toward-[_]]),
-    at_place(World, [Place|Bound], Wanted, There),
+    planned(World, [Place|Bound], Place, Wanted, Test),     % finding places and testing one differ
+    planned(World, Bound, Place, Wanted, Find),
     !,
-    Quick =.. [Name, Link, From, To, Place, ( nonvar(Place) -> There ; Wanted )|Steps],
-    term_variables(Bound-Goal, Known),
-    goals(Goals, World, Known, Need, Rest).
+    Quick =.. [Name, Link, From, To, Place, ( nonvar(Place) -> Test ; Find )|Steps],
+    goals(Goals, World, Bound, Need, Rest).
 goals([Goal|Goals], World, Bound, Need, Quick) :-
-    term_variables(Bound-Goal, Known),
+    ( declared(World, _, Goal, _) -> term_variables(Bound-Goal, Known) ; Known = Bound ),
     goals(Goals, World, Known, Need, Rest),
     (   declared(World, fluent, Goal, _),
         free(Goal, Bound, New),
@@ -121,16 +122,11 @@ goals([Goal|Goals], World, Bound, Need, Quick) :-
     ;   Quick = ( Goal, Rest )
     ).
 
-% The goal of toward/5 is written for finding a place. Testing a given one wants another order.
-at_place(World, Bound, ( Either ; Or ), ( First ; Second )) :-
+planned(World, Bound, Place, ( Either ; Or ), ( First ; Second )) :-
     !,
-    at_place(World, Bound, Either, First),
-    at_place(World, Bound, Or, Second).
-at_place(World, Bound, Wanted, There) :-
-    is_plain(World, Wanted),
-    conjuncts(Wanted, Goals),
-    in_good_order(World, Goals, Bound, Ordered),
-    conjunction(Ordered, There).
+    planned(World, Bound, Place, Either, First),
+    planned(World, Bound, Place, Or, Second).
+planned(World, Bound, Place, Goal, Query) :- is_plain(World, Goal), goal_query(World, Goal, Bound, Place, Query).
 
 % A background predicate with one clause for this call is read as that clause's body.
 unfolded(World, Goal, Goals) :-
