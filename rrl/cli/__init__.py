@@ -1,5 +1,8 @@
 """The `rrl` command. Each command wraps public Python calls, imported only when it runs."""
 
+import atexit
+import gc
+import os
 import sys
 import warnings
 
@@ -36,6 +39,10 @@ app.command()(bench.bench)
 
 
 def main() -> None:
+    # Idle threads of numpy's, and looking for garbage, took a fifth of a short command's time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
         app(prog_name="rrl")
