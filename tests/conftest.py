@@ -1,8 +1,11 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
 import rrl
 
+gc.set_threshold(50_000)  # as the command does
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
 
