@@ -69,3 +69,9 @@ def with_defaults(settings: type[S], **defaults: Any) -> type[S]:
     return dataclasses.make_dataclass(
         settings.__name__, fields, bases=(settings,), frozen=True, kw_only=True
     )
+
+
+def must_be_seconds(seconds: float | None) -> None:
+    """Check a time limit, if there is one."""
+    if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < 1e9):
+        raise RRLError(f"seconds must be a number above 0, not {seconds!r}")

@@ -155,8 +155,9 @@ class PolicyIteration(Agent):
             starts = evaluation.ranking()[:2] if is_flawed and not labels.may_derive else []
             if self._polishes:
                 self._climb_apart(starts, budget, is_last=False)
-            for start in () if self._polishes else starts:
-                self._climb(start, self.policy_class.neighbours, budget)
+            else:
+                for start in starts:
+                    self._climb(start, self.policy_class.neighbours, budget)
             gain = evaluation.score(incumbent) - evaluation.score(evaluation.leader())
         has_gained = gain > 2 * self.labeller.price
         fails = self.labeller.fails(self.evaluation, previous, fit)

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 from rrl.agents import (
@@ -17,6 +17,7 @@ from rrl.agents import (
 )
 from rrl.errors import RRLError, unknown
 from rrl.features.derived.background import own_text
+from rrl.settings import must_be_seconds
 from rrl.world import World
 from rrl.world.domain import COPIES, MAX_CHOICES
 
@@ -59,8 +60,7 @@ class Config:
                 seconds = agent.default_seconds
         if episodes is not None and not (isinstance(episodes, Integral) and episodes >= 0):
             raise RRLError(f"episodes must be a whole number from 0 up, not {episodes!r}")
-        if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < 1e9):
-            raise RRLError(f"seconds must be a number above 0, not {seconds!r}")
+        must_be_seconds(seconds)
         if not isinstance(seed or 0, Integral):
             raise RRLError(f"the seed must be a whole number, not {seed!r}")
         stages = {name: _plain(values) for name, values in (curriculum or {}).items()}

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Sequence
-from numbers import Real
 
 from rrl import engine
 from rrl.errors import RRLError
@@ -12,6 +11,7 @@ from rrl.policy.base import PolicyLike
 from rrl.policy.loading import load_policy
 from rrl.search.planner import NoPlan, Planner
 from rrl.search.simulator import Game, Simulator, Trial
+from rrl.settings import must_be_seconds
 from rrl.world import Action, State
 from rrl.world.pddl import load_plans, pddl_names, plan_step, problem_facts
 from rrl.world.pddl.names import Names
@@ -83,8 +83,7 @@ def solve(
         max_states: how many states the search may try.
     """
     began = time.monotonic()
-    if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < 1e9):
-        raise RRLError(f"seconds must be a number above 0, not {seconds!r}")
+    must_be_seconds(seconds)
     policy = load_policy(policy)
     world, names = policy.world.with_parameters(), pddl_names(policy.world)
     if not world.capabilities.deterministic:

@@ -30,15 +30,14 @@ class Queue:
         if actions:
             heapq.heappush(self._heap, (key, next(self._order), parent, actions))
 
-    def pop(self, count: int) -> tuple[list[int], list[int]]:
-        parents, actions, heap = list[int](), list[int](), self._heap
-        while heap and (room := count - len(actions)):
+    def pop(self, count: int) -> list[Move]:
+        moves, heap = list[Move](), self._heap
+        while heap and (room := count - len(moves)):
             key, order, parent, own = heapq.heappop(heap)
             if len(own) > room:
                 heapq.heappush(heap, (key, order, parent, own[room:]))
-            actions += own[:room]
-            parents += [parent] * min(room, len(own))
-        return parents, actions
+            moves += [(parent, (action,)) for action in own[:room]]
+        return moves
 
 
 class GreedySearch:
@@ -96,8 +95,7 @@ class GreedySearch:
 
     def _children(self, room: int) -> list[int]:
         queues = [queue for queue in self._queues if queue]
-        popped = (zip(*queue.pop(room // len(queues)), strict=True) for queue in queues)
-        return self._new([(parent, (action,)) for own in popped for parent, action in own])
+        return self._new([move for queue in queues for move in queue.pop(room // len(queues))])
 
     def _new(self, moves: Sequence[Move]) -> list[int]:
         first, self.steps = len(self), self.steps + len(moves)
