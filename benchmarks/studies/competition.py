@@ -26,7 +26,7 @@ from rrl.formats.files import read_text, write_atomically
 
 SETS = "ipc2023", "ipc-transfer"
 TRAINING_SECONDS, SECONDS, SLOW = 600, 60, 5
-SEEDS = 18_201, 18_202, 18_203
+SEEDS = 18_301, 18_302, 18_303
 WAYS = {"policy": ["--no-search"], "rrl": []}
 PEER = "lama-first"
 _RRL = [sys.executable, "-m", "rrl"]

@@ -7,10 +7,8 @@ repeat
 until the leader has stopped changing, and fails no fresh trial
 """
 
-import math
 import time
 import warnings
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -20,7 +18,7 @@ from rrl.agents.base import Agent, AgentSettings, Budget
 from rrl.agents.classes.base import Fit, PolicyClass
 from rrl.agents.classes.rules import RuleClass, RuleSettings
 from rrl.agents.classes.scores import ScoreClass, ScoreSettings
-from rrl.agents.climbs import Climb, Climbers, climbed
+from rrl.agents.climbs import Changes, Climbers
 from rrl.agents.labellers.base import Labeller, NothingToLabel
 from rrl.agents.labellers.experience import ExperienceLabeller, ExperienceSettings
 from rrl.agents.labellers.imitation import ImitationLabeller
@@ -36,7 +34,6 @@ from rrl.policy.paired import Objective, PairedEvaluation
 from rrl.search.simulator import Game, Trial
 from rrl.settings import setting
 from rrl.world import Action, Episode, Program, State, World, play
-from rrl.world.workers import Workers
 
 LABELLERS: dict[str, type[Labeller]] = {
     "search": SearchLabeller,
@@ -51,10 +48,6 @@ MAX_SHOWN = 200
 FINALISTS = 2
 THRIFT = 0.1
 """The price of complexity in choosing where a second climb starts."""
-STRICT_REVISIT_STEPS = 50
-"""A revisit costs a step or two in a small case, but may cost thousands in a large one."""
-POLISH_SHARE = 1 / 12
-"""Of the time. If another round would leave less, the last climb is made at once."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,7 +88,7 @@ class PolicyIteration(Agent):
         self._use_labeller(best if settings.labeller == "auto" else settings.labeller)
         self.evaluation = PairedEvaluation({self.policy_class.blank(): 0}, Objective())
         self.rounds_without_gain = self.rounds_without_fault = 0
-        self._climbers, self._reserve = Climbers(Workers(settings.workers)), 0.0
+        self.climbers = Climbers(self)
         self.is_given = False
         """Whether the leader was written by somebody, and has yet to be played."""
 
@@ -116,8 +109,7 @@ class PolicyIteration(Agent):
 
     def train(self, budget: Budget) -> Episode:
         began = time.monotonic()
-        if math.isfinite(budget.deadline):
-            self._reserve = self._reserve or POLISH_SHARE * (budget.deadline - began)
+        self.climbers.reserve_time(budget)
         try:
             episode = self.labeller.sample(self.evaluation, budget)
             if labels := self.labeller.labels():
@@ -138,7 +130,7 @@ class PolicyIteration(Agent):
         return episode or self._shown()
 
     def _improve(self, labels: Labels, budget: Budget, began: float) -> None:
-        previous, incumbent = self.evaluation, self.evaluation.leader()
+        previous, incumbent, climbers = self.evaluation, self.evaluation.leader(), self.climbers
         fit = self.policy_class.fit(labels, incumbent, budget)
         if fit.is_premature:
             kept = {incumbent: 0.0} if self.is_given else fit.regrets
@@ -153,8 +145,8 @@ class PolicyIteration(Agent):
             evaluation = self.evaluation
             is_flawed = not fit.is_exact or evaluation.failed(evaluation.favourite)
             starts = evaluation.ranking()[:2] if is_flawed and not labels.may_derive else []
-            if self._polishes:
-                self._climb_apart(starts, budget, is_last=False)
+            if self._polishes and starts:
+                climbers.climb_in_legs(evaluation, budget)
             else:
                 for start in starts:
                     self._climb(start, self.policy_class.neighbours, budget)
@@ -166,9 +158,10 @@ class PolicyIteration(Agent):
         self.finished = self.settings.stop_early and (
             self._converged(fit) or self.labeller.is_spent
         )
-        is_last = time.monotonic() - began > budget.deadline - time.monotonic() - self._reserve
+        # A later round is quicker, since the answers to most tests are known.
+        is_last = (time.monotonic() - began) / 2 > climbers.time_left(budget)
         if self._polishes and not labels.derives and (self.finished or is_last):
-            self._polish(budget)
+            self.evaluation = climbers.polished(self.evaluation, budget)
         elif self.finished:
             self._settle(incumbent, budget, derives=labels.derives)
 
@@ -195,7 +188,7 @@ class PolicyIteration(Agent):
         heat = self.evaluation
         earlier = previous if previous.units and previous.objective == heat.objective else heat
         finalists = [previous.leader(), *earlier.ranking()[:FINALISTS], *heat.ranking()[:FINALISTS]]
-        self.evaluation = final = heat.rematch({x: self._price(x) for x in finalists}, earlier)
+        self.evaluation = final = heat.rematch({x: self.price(x) for x in finalists}, earlier)
         self.labeller.play_more(final, budget)
         self._climb(final.leader(), self.policy_class.simpler, budget)
         final.prefer_simple()
@@ -210,45 +203,15 @@ class PolicyIteration(Agent):
     def _evaluate(self, fit: Fit, objective: Objective, budget: Budget) -> PairedEvaluation[Any]:
         weight = self.labeller.regret_weight
         handicaps = {
-            each: weight * regret + self._price(each) for each, regret in fit.regrets.items()
+            each: weight * regret + self.price(each) for each, regret in fit.regrets.items()
         }
         return self.labeller.evaluation(handicaps, objective, budget)
 
-    def _price(self, candidate: Any) -> float:
+    def price(self, candidate: Any) -> float:
         return self.labeller.price * self.policy_class.complexity(candidate)
 
-    def _climb(self, start: Any, changes: Callable[[Any], Iterable[Any]], budget: Budget) -> None:
-        """Take each change that plays better, until none does or the steps are spent."""
-        evaluation, limit = self.evaluation, self.labeller.work + self.settings.climb_steps
-        if evaluation.can_play:
-            winner = climbed(
-                evaluation,
-                start,
-                changes,
-                self._price,
-                lambda: self.labeller.work >= limit or budget.spent,
-            )
-            evaluation.handicaps.setdefault(winner, self._price(winner))
-
-    def _climb_apart(self, starts: Sequence[Any], budget: Budget, *, is_last: bool) -> None:
-        evaluation, seeds = self.evaluation, self.rng.integers(2**62, size=len(starts)).tolist()
-        steps = self.settings.polish_steps if is_last else self.settings.climb_steps
-        climbs = [
-            Climb(evaluation.between(start, None), start, seed, steps, is_last)
-            for start, seed in zip(starts, seeds, strict=True)
-        ]
-        for winner, games, _ in self._climbers.summits(self, self.policy_class, climbs, budget):
-            evaluation.handicaps.setdefault(winner, self._price(winner))
-            evaluation.games.setdefault(winner, games)
-
-    def _polish(self, budget: Budget) -> None:
-        """On the largest trials, let the leader rank its actions, and rid it of revisits."""
-        last, leader = self.evaluation, self.evaluation.leader()
-        self.evaluation = evaluation = last.rematch({leader: self._price(leader)}, last)
-        evaluation.objective = last.objective._replace(revisit_steps=STRICT_REVISIT_STEPS)
-        self.labeller.play_largest(evaluation)
-        self._climb_apart([leader] * 2, budget, is_last=True)
-        self.labeller.play_largest(evaluation)  # each has been fitted to the trials so far
+    def _climb(self, start: Any, changes: Changes, budget: Budget) -> None:
+        self.climbers.climb(self.evaluation, start, changes, budget)
 
     def _settle(self, incumbent: Any, budget: Budget, *, derives: bool) -> None:
         """Keep a policy that has been played, and rid it of revisits if it has any."""
@@ -256,9 +219,9 @@ class PolicyIteration(Agent):
         if not evaluation.can_play:
             self.evaluation = PairedEvaluation({incumbent: 0}, evaluation.objective)
         elif any(game.revisits or game.defaults for game in evaluation.games[leader].values()):
-            strict = evaluation.objective._replace(revisit_steps=STRICT_REVISIT_STEPS)
+            strict = evaluation.objective.strict()
             if derives:  # a few fresh trials would miss faults that the finals have shown
-                self.evaluation = evaluation.rematch({leader: self._price(leader)}, evaluation)
+                self.evaluation = evaluation.rematch({leader: self.price(leader)}, evaluation)
                 self.evaluation.objective = strict
             else:
                 self.evaluation = self._evaluate(Fit({leader: 0}), strict, budget)
@@ -303,7 +266,7 @@ class PolicyIteration(Agent):
     def finish(self) -> Policy:
         """Fit the last evidence. That fit is never played, so take it only if exact or needed."""
         self.labeller.close()
-        self._climbers.workers.close()
+        self.climbers.workers.close()
         if (
             not self.episodes
             and self.settings.labeller == "auto"

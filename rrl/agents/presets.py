@@ -37,6 +37,7 @@ class Planning(PolicyIteration):
         rounds=1000,
         lists=6,
         labels=1500,
+        fit_size=20_000_000,
         trials=40,
         max_work=10**9,
         shuffle=True,
@@ -52,7 +53,7 @@ class Planning(PolicyIteration):
         goal_first=True,
         skip_visited=True,
     )
-    default_episodes, default_seconds = 20, 240
+    default_episodes, default_seconds = 20, 300
 
 
 class Imitation(PolicyIteration):

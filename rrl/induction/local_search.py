@@ -1,5 +1,6 @@
 """Hill climbing, and the moves that it has among rule lists. The objective is the caller's."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
@@ -79,6 +80,18 @@ def with_another_rule(
         for i, old in enumerate(rules)
         if rule.scope.root == old.scope.root
     ]
+
+
+def with_another_condition(rules: Rules, others: Sequence[Rule]) -> list[Rules]:
+    """Lend each rule each test of the `others` for the same action."""
+    found = []
+    for (i, rule), other in itertools.product(enumerate(rules), others):
+        if other.scope.root == rule.scope.root and not any(c.cost for c in rule.conditions):
+            scope = max(rule.scope, other.scope, key=lambda scope: len(scope.held))
+            own = rule.within(scope).conditions
+            new = (c for c in other.within(scope).conditions if c not in own and not c.cost)
+            found += [put(Rule(scope, (*own, c)), i, rules, instead=True) for c in new]
+    return list(dict.fromkeys(found))
 
 
 def _shortened(rule: Rule) -> Iterator[Rule]:

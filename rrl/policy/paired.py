@@ -16,6 +16,8 @@ Player: TypeAlias = Callable[[T, Sequence[Trial]], Iterable[Game]]
 
 FAILURE = 4.0
 """The cost of missing the goal. Reaching it costs at most 3, and 0.7 if it takes twice as long."""
+STRICT_REVISIT_STEPS = 50
+"""A revisit costs a step or two in a small case, but may cost thousands in a large one."""
 MIN_TRIALS = 3
 
 
@@ -36,6 +38,9 @@ class Objective(NamedTuple):
     """Whether all that matters is to reach the goal in few steps."""
     caution: float = 0
     """What a failure costs on top, where it is likely to be more common in larger cases."""
+
+    def strict(self) -> "Objective":
+        return self._replace(revisit_steps=STRICT_REVISIT_STEPS)
 
     def value(self, game: Game) -> float:
         return game.total - self.loss_fine * game.lost + 1e-6 * game.discounted
@@ -172,6 +177,11 @@ class PairedEvaluation(Generic[T]):
     def failed(self, candidate: T) -> list[Trial]:
         games = self.games[candidate].items()
         return [self.trials[index] for index, game in sorted(games) if self.objective.fails(game)]
+
+    def wandered(self, candidate: T) -> list[Trial]:
+        """Return the trials, with no chance in them, where it had to skip a visited state."""
+        games = sorted(self.games[candidate].items())
+        return [self.trials[i] for i, game in games if game.revisits and not self.trials[i].seed]
 
     def beats(self, rival: T, holder: T, handicap: float) -> bool:
         """Whether `rival` scores better, with so much more `handicap`.

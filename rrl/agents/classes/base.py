@@ -1,13 +1,14 @@
 """What policy iteration asks of a policy class."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from rrl.agents.base import Agent, Budget
 from rrl.agents.labels import Labels
 from rrl.features import FeatureMatrix, Language
 from rrl.policy import Policy
+from rrl.world import State
 
 T = TypeVar("T", bound=Hashable)
 
@@ -61,6 +62,14 @@ class PolicyClass(ABC, Generic[T]):
 
     def neighbours(self, candidate: T) -> Iterable[T]:
         """Yield the candidates that climbing by play may move to, the most promising first."""
+        return ()
+
+    def fit_size(self, states: Sequence[State]) -> float:
+        """Return about how many answers to tests a fit to these states would need."""
+        return 0
+
+    def repairs(self, candidate: T) -> Iterable[T]:
+        """Yield the single changes that do most for the labels of the last fit, the best first."""
         return ()
 
     def refinements(self, candidate: T) -> Iterable[T]:

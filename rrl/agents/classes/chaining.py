@@ -70,10 +70,13 @@ class Chaining:
     def _shortest(self, rule: Rule, states: Sequence[State]) -> Rule:
         """Leave out literals that make no difference, or every later rule would inherit them."""
 
-        def alike(rule: Rule) -> Iterator[Rule]:
+        def alike(rule: Rule) -> list[Rule]:
             shorter = [x for (x,) in without_a_literal((rule,))]
-            _, proposals = self._proposals([rule, *shorter], states)
-            return (x for x in shorter if np.array_equal(proposals[x], proposals[rule]))
+            for some in states[::10], states:  # a few states refute most
+                if shorter:
+                    _, proposals = self._proposals([rule, *shorter], some)
+                    shorter = [x for x in shorter if np.array_equal(proposals[x], proposals[rule])]
+            return shorter
 
         return climb(rule, alike, lambda *_: True)
 

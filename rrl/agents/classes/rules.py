@@ -12,10 +12,10 @@ from msgspec import Struct
 
 from rrl.agents.base import Budget
 from rrl.agents.classes.base import Fit, PolicyClass
-from rrl.agents.classes.chaining import Chaining
+from rrl.agents.classes.chaining import MAX_RULES, Chaining
 from rrl.agents.labels import Labels
 from rrl.features import Candidate
-from rrl.features.conditions import Conditions, conditions
+from rrl.features.conditions import MAX_CONDITIONS, Conditions, conditions
 from rrl.features.derived.actions import DerivedFeatures
 from rrl.features.derived.candidates import DerivedTable, imagined_steps
 from rrl.features.regression import Regression, links
@@ -75,6 +75,8 @@ class _State(Struct):
     read: set[int] = set()
     """A digest of each state whose derived features are known."""
     links: list[str] = []
+    chains: bool = True
+    """Until a chain has grown to its limit, which is slow and seldom of use."""
 
 
 class RuleClass(PolicyClass[Rules]):
@@ -104,6 +106,12 @@ class RuleClass(PolicyClass[Rules]):
     def complexity(self, candidate: Rules) -> float:
         return total_complexity(candidate)
 
+    def fit_size(self, states: Sequence[State]) -> float:
+        """For n tests of one literal there are about n * n / 2 of two."""
+        counts = [len(each.items) for each in conditions(self.language, states, 1)]
+        kinds = (kind for state in states for kind in self.language.kinds(state, state.actions))
+        return sum(min(counts[kind] ** 2 / 2, MAX_CONDITIONS) for kind in kinds)
+
     def fit(self, labels: Labels, incumbent: Rules, budget: Budget) -> Fit:
         """Propose the best list, and several others unless that one is simple and exact."""
         if self.matrix.is_full:
@@ -130,9 +138,10 @@ class RuleClass(PolicyClass[Rules]):
             lists += itertools.takewhile(lambda _: not budget.spent, others)
         if labels.may_derive and not labels.derives:
             lists += {tuple(map(_with_keys, best))} - {best}
-        if labels.planned and not is_exact and not budget.spent:
+        if labels.planned and self.state.chains and not is_exact and not budget.spent:
             tools = self.matrix, self._regression, self.agent.rng, lambda: budget.spent
             lists.insert(1, Chaining(self.agent.world, *tools).rules(labels.planned))
+            self.state.chains = len(lists[1]) < MAX_RULES
         rules = itertools.chain(*lists, self.state.library)
         self.state.library = list(dict.fromkeys(rules))[:MAX_LIBRARY]
         if self.state.given:
@@ -163,6 +172,14 @@ class RuleClass(PolicyClass[Rules]):
         rows = itertools.zip_longest(reused, *edits, keyed, self._blind(candidate))
         yield from (x for row in rows for x in row if x)
 
+    def repairs(self, candidate: Rules) -> Iterator[Rules]:
+        """Other rules keep their words: tests that the labels cannot tell apart may play apart."""
+        if search := self._last:
+            restated = search.restated(candidate)
+            originals = {same: rule for rule in candidate for same in search.restated((rule,))}
+            for rules in search.edits(restated, EDITS, new_rules=True):
+                yield tuple(originals.get(rule, rule) for rule in rules)
+
     def refinements(self, candidate: Rules) -> Iterator[Rules]:
         yield from self._shuffled(ranking.merged(candidate))
         yield from self._shuffled(ranking.with_a_key(candidate))
@@ -172,8 +189,10 @@ class RuleClass(PolicyClass[Rules]):
             self._regression = Regression(self.language, self.state.links, is_cheap=True)
         rules = [*self.state.library[: MAX_LIBRARY // 2], *self._regression.first_rules]
         rules = list(dict.fromkeys(rules + self._regression.preparing(candidate)))
+        lenders = self.state.library if self.settings.polish_steps else []
         return self._shuffled(
             local_search.reordered(candidate)
+            + local_search.with_another_condition(candidate, lenders)
             + local_search.with_another_rule(candidate, rules, self.agent.rng)
         )
 
@@ -253,7 +272,8 @@ class RuleClass(PolicyClass[Rules]):
         """Yield tests of one literal, then two, and so on; and regressed ones."""
         shortest = conditions(self.language, labels.states, 1)
         self.state.q_tree = labels.q_tree or self._q_tree(labels, shortest)
-        self.state.links = links(self.language, [*labels.states, *labels.planned])
+        seen = links(self.language, [*labels.states, *labels.planned])
+        self.state.links = sorted({*self.state.links, *seen})
         self._regression = regression = Regression(
             self.language, self.state.links, is_cheap=not labels.may_derive
         )

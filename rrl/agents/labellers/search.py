@@ -48,6 +48,7 @@ MAX_BATCHES = 12
 class SearchSettings(Settings):
     search_steps: int = setting(160_000, "simulator steps of exact search, in all")
     labels: int = setting(800, "states to label by exact search, in all", low=6)
+    fit_size: int = setting(0, "if not 0, keep so few of them that a fit asks about so many tests")
     first_share: float = setting(0.14, "of those two, for the first round", high=1)
     rounds: int = setting(8, "most rounds of search and rollouts", low=1)
     trials: int = setting(24, "starts from which candidates are played in a round", low=1)
@@ -125,7 +126,9 @@ class SearchLabeller(Labeller):
         share = self._search(clauses, budget)
         self._try_out(clauses, share, budget)
         self.agent.world.steps += imagined_steps()
-        if settings.plans and self.agent.world.capabilities.strips:
+        self._planned = ()
+        is_wanting = not state.rounds or state.failed
+        if settings.plans and self.agent.world.capabilities.strips and is_wanting:
             self._plan(evaluation, clauses, budget)
         is_too_large = not state.searched.objective
         if not state.labels and not budget.spent and (is_too_large or settings.labeller == "auto"):
@@ -140,6 +143,8 @@ class SearchLabeller(Labeller):
         starts = [x.start for x in self._trials.draw(self.settings.plans, {}, larger=False)]
         plans = short_plans(self.agent.world, starts, self.agent.rng, lambda: budget.spent)
         self._planned = [step.state for plan in plans for step in plan.transitions[-MAX_PATH:]]
+        # A few goals may not show that a literal is needed, where the whole problem does.
+        self._planned += self._trials.fixed_starts() if plans else []
         if not self.state.labels:
             for plan in plans:
                 self.learn(plan, evaluation)
@@ -156,11 +161,16 @@ class SearchLabeller(Labeller):
         share = min(due, 1) - state.share
         if share > 1e-9 and not state.searched.is_hopeless:
             count = math.ceil(share * settings.labels)
-            self._add(spaces.labels(count, share * settings.search_steps), count)
+            self._add(self._thinned(spaces.labels(count, share * settings.search_steps)), count)
         if self._may_derive:
             self._add(spaces.mistakes(clauses, [trial.start for trial in state.worst]))
         state.share += share
         return share
+
+    def _thinned(self, labels: list[Label]) -> list[Label]:
+        if not (most := self.settings.fit_size) or not labels:
+            return labels
+        return labels[:: round(self.policy_class.fit_size([x.state for x in labels]) / most) or 1]
 
     def _try_out(self, clauses: str, share: float, budget: Budget) -> None:
         """Label by rollouts: where the leader did worst, or anywhere if nothing can be searched."""
@@ -255,7 +265,7 @@ class SearchLabeller(Labeller):
                 {leader: 0}, evaluation.objective, self.player(self._objective)
             )
             check.run(failed + self._trials.draw(count, state.planned))
-            failed = check.failed(leader)
+            failed = check.failed(leader) or check.wandered(leader)
         # Under chance, a trial that was lost by bad luck would only mislead.
         hard = [trial for trial in failed if not trial.seed][: MAX_HARD // 2]
         state.hard = list(dict.fromkeys(hard + state.hard))[:MAX_HARD]
