@@ -200,15 +200,22 @@ def test_limits_and_a_goal_that_is_met_already(blank, write):
     assert rrl.solve(blank, write(TINY.replace("(at box a)", "(at box depot)"))) == []
 
 
-def test_a_policy_that_seemed_lost_may_finish(write, monkeypatch):
+def test_a_policy_that_seemed_lost_goes_on_while_it_meets_goals(write, monkeypatch):
     domain = write("""(define (domain d) (:predicates (p ?x) (done))
         (:action a :parameters (?x) :precondition (not (p ?x)) :effect (p ?x))
         (:action z :precondition (forall (?x) (p ?x)) :effect (done)))""")
-    things = " ".join(f"o{n}" for n in range(70))
-    path = write(f"(define (problem p) (:domain d) (:objects {things}) (:goal (done)))")
+    head = f"(define (problem p) (:domain d) (:objects {' '.join(f'o{n}' for n in range(70))})"
+    one = write(f"{head} (:goal (done)))")
+    many = write(f"{head} (:goal (and (done) {' '.join(f'(p o{n})' for n in range(70))})))")
+    policy = rrl.train(domain, problems=[one, many], episodes=0).policy
     monkeypatch.setattr(planner, "FIRST_TURN", 0)
-    plan = rrl.solve(rrl.train(domain, problems=path, episodes=0).policy, path)
-    assert (validate(domain, path, plan.text()), plan.searched) == (71, False)
+    monkeypatch.setattr(planner, "FAULTS_A_GOAL", 0)
+    for path, spell in (one, 0.1), (many, 0):
+        monkeypatch.setattr(planner, "SPELL", spell)
+        plan = rrl.solve(policy, path)
+        assert (validate(domain, path, plan.text()), plan.searched) == (71, False)
+    with pytest.raises(Stuck, match="max-states"):
+        rrl.solve(policy, one, max_states=100)
 
 
 def test_a_step_that_pays_is_not_left_out(write):

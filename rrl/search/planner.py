@@ -19,8 +19,9 @@ FAULTS, FAULTS_A_GOAL = 50, 3
 more for each goal that it has met."""
 SECONDS = 55
 """Of search, unless it is given a time."""
-FIRST_TURN, SECOND_TURN = 0.15, 0.35
-"""The shares of that time at which search lets such a policy go on, and takes over again."""
+FIRST_TURN, SPELL = 0.15, 0.1
+"""The shares of that time after which search lets such a policy go on, and in each of which the
+policy must then meet another goal."""
 MAX_ACTIONS = 2_000_000
 """Of a ground task. With more, search goes state by state in Prolog."""
 QUICK_STEPS, QUICK_ACTIONS, QUICK_WORK, QUICK_WIDTH = 200, 8000, 30_000_000, 256
@@ -73,12 +74,26 @@ class Planner:
             self._turn_ends = now + FIRST_TURN * (self.deadline - now)
             with contextlib.suppress(_Late):
                 return self._searched(), True
-            self._turn_ends = now + SECOND_TURN * (self.deadline - now)
-            game, _ = self.followed(*cut_off, is_patient=True)
-            self._turn_ends = math.inf
-            if game.solved:
+            if self._finishes(*cut_off, SPELL * (self.deadline - now)):
                 return self.player.actions, False
         return self._searched(), True
+
+    def _finishes(self, trial: Trial, skip_visited: bool, spell: float) -> bool:
+        """Play the policy for as long as each `spell` of seconds leaves fewer goals unmet."""
+        least = len(unmet_goals(self.world, self.start))
+
+        def gives_up(_: float) -> bool:
+            nonlocal least
+            if not self.is_late():
+                return False
+            before, least = least, self.player.unmet()
+            self._turn_ends = (now := time.monotonic()) + spell
+            return least >= before or now >= self.deadline
+
+        self._turn_ends = time.monotonic() + spell
+        game = self.player.long_game(trial, skip_visited, gives_up)
+        self._turn_ends = math.inf
+        return game.solved
 
     def improved(self, actions: list[Action]) -> list[Action]:
         """Return a plan that costs no more."""
