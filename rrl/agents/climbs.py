@@ -4,20 +4,19 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
 from rrl.agents.base import Budget
+from rrl.agents.classes.base import PolicyClass
+from rrl.agents.labellers.base import Labeller
 from rrl.induction.local_search import climb
 from rrl.policy.paired import PairedEvaluation
 from rrl.search.simulator import WARM_UP_SECONDS, Game
-from rrl.world import PrologWorld
+from rrl.world import PrologWorld, World
 from rrl.world.domain import Domain
 from rrl.world.workers import Workers
-
-if TYPE_CHECKING:
-    from rrl.agents.policy_iteration import PolicyIteration
 
 Changes: TypeAlias = Callable[[Any], Iterable[Any]]
 Evaluation: TypeAlias = PairedEvaluation[Any]
@@ -26,6 +25,18 @@ MAX_LEGS = 3
 """A leg is two climbs, side by side."""
 POLISH_SHARE = 1 / 6
 """Of the time."""
+
+
+class Learner(Protocol):
+    """What climbing reads of policy iteration."""
+
+    world: World
+    settings: Any
+    rng: np.random.Generator
+    labeller: Labeller
+    policy_class: PolicyClass[Any]
+
+    def price(self, candidate: Any) -> float: ...
 
 
 class _Climb(NamedTuple):
@@ -47,7 +58,7 @@ class _Summit(NamedTuple):
 class Climbers:
     """Each climb adds the candidate that it ends at to the evaluation."""
 
-    def __init__(self, agent: "PolicyIteration") -> None:
+    def __init__(self, agent: Learner) -> None:
         self.agent, self.workers = agent, Workers(agent.settings.workers)
         self._seconds = self._reserve = 0.0
 
@@ -135,7 +146,7 @@ def _is_at_fault(evaluation: Evaluation, candidate: Any) -> bool:
 
 
 def _climbed(
-    agent: "PolicyIteration",
+    agent: Learner,
     evaluation: Evaluation,
     start: Any,
     changes: Changes,
@@ -158,7 +169,7 @@ def _climbed(
 
 
 def _summit(
-    learner: type["PolicyIteration"],
+    learner: Callable[..., Learner],
     settings: Any,
     saved: Any,
     parameters: dict[str, Any],
