@@ -4,6 +4,7 @@ import functools
 import itertools
 import math
 import random
+import types
 
 import numpy as np
 import pytest
@@ -216,6 +217,31 @@ def test_a_policy_that_seemed_lost_goes_on_while_it_meets_goals(write, monkeypat
         assert (validate(domain, path, plan.text()), plan.searched) == (71, False)
     with pytest.raises(Stuck, match="max-states"):
         rrl.solve(policy, one, max_states=100)
+
+
+@pytest.mark.parametrize("most_actions", [planner.MAX_ACTIONS, 0])
+def test_search_goes_on_where_it_was_after_the_policy_s_turn(
+    blank, write, monkeypatch, most_actions
+):
+    calls, finishes, batches = [], planner.Planner._finishes, planner.GreedySearch.batches
+
+    def turn(*arguments):
+        calls.append("turn")
+        return finishes(*arguments)
+
+    def begun(search):
+        calls.append("search")
+        clock.monotonic = lambda: 20  # which is past the first turn
+        return batches(search)
+
+    monkeypatch.setattr(planner, "time", clock := types.SimpleNamespace(monotonic=lambda: 0))
+    monkeypatch.setattr(planner.Planner, "_finishes", turn)
+    monkeypatch.setattr(planner.GreedySearch, "batches", begun)
+    for name, value in {"FAULTS": 0, "SPELL": 0, "MAX_ACTIONS": most_actions}.items():
+        monkeypatch.setattr(planner, name, value)
+    plan = rrl.solve(blank, path := write(problem(6, 4, seed=1)))
+    assert validate(DOMAIN, path, plan.text())
+    assert calls == ["search", "search", "turn"]
 
 
 def test_a_step_that_pays_is_not_left_out(write):

@@ -1,8 +1,9 @@
 """From a policy and a start, to a plan: follow, search where that fails, and shorten."""
 
-import contextlib
 import math
 import time
+from collections.abc import Callable
+from functools import partial
 
 from rrl.errors import RRLError
 from rrl.search.frontiers import Frontier, TaskFrontier, WorldFrontier
@@ -33,8 +34,8 @@ class NoPlan(RRLError):
     """Its message says why."""
 
 
-class _Late(NoPlan):
-    pass
+class _Finished(Exception):
+    """The policy has reached the goal after all."""
 
 
 class Planner:
@@ -45,6 +46,7 @@ class Planner:
         self.world, self.player, self.start, self.max_states = world, player, start, max_states
         self.deadline, self.is_thorough = deadline, deadline < math.inf
         self._turn_ends = math.inf
+        self._policy_finishes: Callable[[], bool] = lambda: False
 
     def is_late(self) -> bool:
         return time.monotonic() >= min(self.deadline, self._turn_ends)
@@ -72,11 +74,19 @@ class Planner:
         self.deadline = self.deadline if self.is_thorough else now + SECONDS
         if cut_off:
             self._turn_ends = now + FIRST_TURN * (self.deadline - now)
-            with contextlib.suppress(_Late):
-                return self._searched(), True
-            if self._finishes(*cut_off, SPELL * (self.deadline - now)):
-                return self.player.actions, False
-        return self._searched(), True
+            self._policy_finishes = partial(self._finishes, *cut_off, SPELL * (self.deadline - now))
+        try:
+            return self._searched(), True
+        except _Finished:
+            return self.player.actions, False
+
+    def _end_turn(self, states: int) -> None:
+        """Return only if search, which has tried so many `states`, is to go on."""
+        if time.monotonic() >= self.deadline:
+            tried = f", in {states:,} states" * bool(states)
+            raise NoPlan(f"Search found no plan in time (--seconds){tried}.")
+        if self._policy_finishes():
+            raise _Finished
 
     def _finishes(self, trial: Trial, skip_visited: bool, spell: float) -> bool:
         """Play the policy for as long as each `spell` of seconds leaves fewer goals unmet."""
@@ -110,18 +120,21 @@ class Planner:
 
     def _searched(self) -> list[Action]:
         with whole_task(self.world, self.start, MAX_ACTIONS, self.is_late) as task:
-            if self.is_late():
-                raise _Late("Search found no plan in time (--seconds).")
-            relaxation = Relaxation(task) if task else None
-            if relaxation and self.world.capabilities.strips:
-                plan = self._first_plan(TaskFrontier(relaxation), TaskFrontier(relaxation))
-                plan = without_redundant(relaxation.task, plan, self.is_late)
-                return self._shortened(relaxation, plan)
-            frontiers = (WorldFrontier(self.world, self.start, relaxation, name) for name in (0, 1))
-            try:
-                actions = action_texts(self._first_plan(*frontiers))
-            finally:
-                WorldFrontier.forget()
+            if not self.is_late():
+                return self._plan(Relaxation(task) if task else None)
+        self._end_turn(0)
+        return self._searched()
+
+    def _plan(self, relaxation: Relaxation | None) -> list[Action]:
+        if relaxation and self.world.capabilities.strips:
+            plan = self._first_plan(TaskFrontier(relaxation), TaskFrontier(relaxation))
+            plan = without_redundant(relaxation.task, plan, self.is_late)
+            return self._shortened(relaxation, plan)
+        frontiers = (WorldFrontier(self.world, self.start, relaxation, name) for name in (0, 1))
+        try:
+            actions = action_texts(self._first_plan(*frontiers))
+        finally:
+            WorldFrontier.forget()
         return self._without_redundant(actions)
 
     def _first_plan(self, guided: Frontier, plain: Frontier) -> list[int]:
@@ -142,7 +155,7 @@ class Planner:
             if (states := sum(map(len, searches))) >= self.max_states:
                 raise NoPlan(f"Search found no plan in {states:,} states (--max-states).")
             if self.is_late():
-                raise _Late(f"Search found no plan in time (--seconds), in {states:,} states.")
+                self._end_turn(states)
         raise NoPlan("The problem has no plan: search has ruled out every state.")
 
     def _without_redundant(self, actions: list[Action]) -> list[Action]:
