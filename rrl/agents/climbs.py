@@ -80,8 +80,10 @@ class Climbers:
         """Repair the leader, and climb from the best two that no leg has started from."""
         tried: list[Any] = []
         for _ in range(MAX_LEGS):
-            if not evaluation.failed(evaluation.leader()):
-                # Or a climb would drop any rule that skipping can do without in a small problem.
+            # Or a climb would drop any rule that skipping can do without in a small problem.
+            # Under chance, though, a state recurs by bad luck, and that would drown the steps.
+            is_certain = self.agent.world.capabilities.deterministic
+            if is_certain and not evaluation.failed(evaluation.leader()):
                 evaluation.objective = evaluation.objective.strict()
             if _is_at_fault(evaluation, before := evaluation.leader()):
                 self.climb(evaluation, before, self.agent.policy_class.repairs, budget)
