@@ -85,7 +85,7 @@ class Climbers:
             is_certain = self.agent.world.capabilities.deterministic
             if is_certain and not evaluation.failed(evaluation.leader()):
                 evaluation.objective = evaluation.objective.strict()
-            if _is_at_fault(evaluation, before := evaluation.leader()):
+            if evaluation.faults(before := evaluation.leader()):
                 self.climb(evaluation, before, self.agent.policy_class.repairs, budget)
             starts = [x for x in evaluation.ranking() if x not in tried][:2]
             tried += starts
@@ -110,7 +110,7 @@ class Climbers:
     def _is_done(self, evaluation: Evaluation, before: Any) -> bool:
         leader = evaluation.leader()
         gain = evaluation.score(before) - evaluation.score(leader)
-        return gain <= 2 * self.agent.labeller.price and not _is_at_fault(evaluation, leader)
+        return gain <= 2 * self.agent.labeller.price and not evaluation.faults(leader)
 
     def _leg(
         self, evaluation: Evaluation, starts: Sequence[Any], budget: Budget, *, is_last: bool
@@ -141,10 +141,6 @@ class Climbers:
             summits = [_summit(*own, budget, world.domain, each) for each in climbs]
         self._seconds += time.monotonic() - began
         return summits
-
-
-def _is_at_fault(evaluation: Evaluation, candidate: Any) -> bool:
-    return bool(evaluation.failed(candidate) or evaluation.wandered(candidate))
 
 
 def _climbed(

@@ -144,11 +144,11 @@ class PolicyIteration(Agent):
         else:
             evaluation = self.evaluation
             is_flawed = not fit.is_exact or evaluation.failed(evaluation.favourite)
-            starts = evaluation.ranking()[:2] if is_flawed and not labels.may_derive else []
-            if self._polishes and starts:
+            climbs = is_flawed and not labels.may_derive
+            if climbs and self._polishes:
                 climbers.climb_in_legs(evaluation, budget)
-            else:
-                for start in starts:
+            elif climbs:
+                for start in evaluation.ranking()[:2]:
                     self._climb(start, self.policy_class.neighbours, budget)
             gain = evaluation.score(incumbent) - evaluation.score(evaluation.leader())
         has_gained = gain > 2 * self.labeller.price

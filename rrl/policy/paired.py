@@ -183,6 +183,10 @@ class PairedEvaluation(Generic[T]):
         games = sorted(self.games[candidate].items())
         return [self.trials[i] for i, game in games if game.revisits and not self.trials[i].seed]
 
+    def faults(self, candidate: T) -> list[Trial]:
+        """Return the trials that it failed or, if there are none, those where it wandered."""
+        return self.failed(candidate) or self.wandered(candidate)
+
     def beats(self, rival: T, holder: T, handicap: float) -> bool:
         """Whether `rival` scores better, with so much more `handicap`.
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -175,8 +175,7 @@ class RuleClass(PolicyClass[Rules]):
     def repairs(self, candidate: Rules) -> Iterator[Rules]:
         """Other rules keep their words: tests that the labels cannot tell apart may play apart."""
         if search := self._last:
-            restated = search.restated(candidate)
-            originals = {same: rule for rule in candidate for same in search.restated((rule,))}
+            restated, originals = search.restated(candidate), _originals(candidate, search)
             for rules in search.edits(restated, EDITS, new_rules=True):
                 yield tuple(originals.get(rule, rule) for rule in rules)
 
@@ -406,10 +405,15 @@ def _with_keys(rule: Rule) -> Rule:
     return Rule(rule.scope, tuple(map(keyed, rule.conditions)))
 
 
+def _originals(rules: Iterable[Rule], search: RuleSearch) -> dict[Rule, Rule]:
+    """Map each rule, as the search restates it, back to its own words."""
+    return {same: rule for rule in rules for same in search.restated((rule,))}
+
+
 def _as_given(given: Rules, rules: Rules, search: RuleSearch) -> Rules:
     """Put back the words of the given rules and, if it does no harm, their order."""
     plain = (rule for rule in given if not any(c.cost for c in rule.conditions))
-    originals = {same: rule for rule in plain for same in search.restated((rule,))}
+    originals = _originals(plain, search)
     worded = tuple(originals.get(rule, rule) for rule in rules)
     kept = iter(sorted((rule for rule in worded if rule in given), key=given.index))
     ordered = tuple(next(kept) if rule in given else rule for rule in worded)

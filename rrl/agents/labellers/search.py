@@ -48,8 +48,8 @@ MAX_BATCHES = 12
 class SearchSettings(Settings):
     search_steps: int = setting(160_000, "simulator steps of exact search, in all")
     labels: int = setting(800, "states to label by exact search, in all", low=6)
-    fit_size: int = setting(0, "if not 0, keep so few of them that a fit asks about so many tests")
     first_share: float = setting(0.14, "of those two, for the first round", high=1)
+    fit_size: int = setting(0, "if not 0, keep so few labels that a fit asks about so many tests")
     rounds: int = setting(8, "most rounds of search and rollouts", low=1)
     trials: int = setting(24, "starts from which candidates are played in a round", low=1)
     trial_work: int = setting(3500, "play more starts, until a candidate has taken these steps")
@@ -265,7 +265,7 @@ class SearchLabeller(Labeller):
                 {leader: 0}, evaluation.objective, self.player(self._objective)
             )
             check.run(failed + self._trials.draw(count, state.planned))
-            failed = check.failed(leader) or check.wandered(leader)
+            failed = check.faults(leader)
         # Under chance, a trial that was lost by bad luck would only mislead.
         hard = [trial for trial in failed if not trial.seed][: MAX_HARD // 2]
         state.hard = list(dict.fromkeys(hard + state.hard))[:MAX_HARD]
