@@ -7,6 +7,8 @@ import pytest
 from support import assert_refused, cli, swipl
 
 import rrl
+from rrl.features import Language
+from rrl.features.regression import Regression
 from rrl.world.pddl import at_problem
 
 
@@ -182,6 +184,52 @@ def test_outcomes_come_as_often_as_the_file_says(files):
         )
         assert list(shares) == pytest.approx([heads, lucky], abs=0.03)
         assert {reward for reward, _ in ends} == {-1}
+
+
+@pytest.mark.parametrize("effect", ["(lucky)", "(when (at ?t) (lucky))"], ids=["plain", "general"])
+def test_chances_combine_and_nest(files, effect):
+    text = domain(
+        f"""(:action toss :parameters (?t - town)
+             :effect (and (probabilistic 0.6 (heads ?t) 0 {effect}) (decrease (reward) 1)
+                          (probabilistic 1/2 (probabilistic 0.4 {effect}) 1/4 (increase (reward) 3))
+                          (not (at ?t))))""",
+        "(heads ?t - town) (lucky)",
+    )
+    world = rrl.load_pddl(*files(text, towns(1, goal=ALL_HEADS)))
+    start = world.start(1)
+    steps = [world.step(start, "toss(t0)") for _ in range(4000)]
+    ends = collections.Counter(
+        (x.facts.count("heads") > 2, "lucky" in x.facts, r) for r, x in steps
+    )
+    expected = {
+        (heads, *second): p * q
+        for heads, p in {True: 0.6, False: 0.4}.items()
+        for second, q in {(True, -1): 0.2, (False, 2): 0.25, (False, -1): 0.55}.items()
+    }
+    assert {end: count / 4000 for end, count in ends.items()} == pytest.approx(expected, abs=0.025)
+    assert not any("at(t0)" in end.facts for _, end in steps)
+
+
+def test_an_action_with_very_many_outcomes_is_played(files):
+    flags = [f"(flag{n})" for n in range(60)]
+    chances = " ".join(f"(probabilistic 1/2 {flag})" for flag in flags)
+    text = domain(f"(:action toss :effect (and {chances}))", " ".join(flags))
+    world = rrl.load_pddl(*files(text, towns(1, goal="(at {t})")))
+    assert 15 < world.step(world.start(1), "toss")[1].facts.count("flag") < 45
+
+
+def test_rules_are_regressed_through_an_outcome(files):
+    text = domain(
+        f"""(:action drive :parameters (?a ?b - town) :precondition {GO}
+             :effect (probabilistic 0.9 (and (not (at ?a)) (at ?b))))
+            (:action toss :parameters (?t - town) :precondition (at ?t)
+             :effect (probabilistic 1/2 (heads ?t)))""",
+        "(heads ?t - town)",
+    )
+    world = rrl.load_pddl(*files(text, towns(2, init=ROADS, goal="(heads {t})")))
+    regression = Regression(Language.of(world), [], is_cheap=True)
+    rules = map(str, regression.preparing(regression.first_rules))
+    assert "drive(Town1,Town2) if unmet(heads(Town2))" in [x.rstrip(".") for x in rules]
 
 
 def test_a_problem_with_chance_is_played_and_not_solved(files, tmp_path):

@@ -26,7 +26,7 @@ from rrl.formats.files import read_text, write_atomically
 
 SETS = "ipc2023", "ipc-transfer"
 TRAINING_SECONDS, SECONDS, SLOW = 600, 60, 5
-SEEDS = 18_301, 18_302, 18_303
+SEEDS, CHANCE_SEEDS = (18_301, 18_302, 18_303), (18_401, 18_402, 18_403)
 WAYS = {"policy": ["--no-search"], "rrl": []}
 PEER = "lama-first"
 _RRL = [sys.executable, "-m", "rrl"]
@@ -150,7 +150,7 @@ def _span(values: Sequence[float], form: str) -> str:
 
 def chance(study: Study) -> str:
     """Thirty runs of each test problem of the PPDDL domains in the folder $RRL_DATA."""
-    out, seeds, lines = study.folder.resolve(), SEEDS[: study.size(1, None)], []
+    out, seeds, lines = study.folder.resolve(), CHANCE_SEEDS[: study.size(1, None)], []
     for domain in sorted(x for x in (data_folder() / "ppddl").iterdir() if x.is_dir()):
         seconds = [trained(out, domain, seed) for seed in seeds]
         policies = [load_policy(out / domain.name / f"seed-{seed}" / "run") for seed in seeds]

@@ -81,9 +81,7 @@ class Climbers:
         tried: list[Any] = []
         for _ in range(MAX_LEGS):
             # Or a climb would drop any rule that skipping can do without in a small problem.
-            # Under chance, though, a state recurs by bad luck, and that would drown the steps.
-            is_certain = self.agent.world.capabilities.deterministic
-            if is_certain and not evaluation.failed(evaluation.leader()):
+            if not evaluation.failed(evaluation.leader()):
                 evaluation.objective = evaluation.objective.strict()
             if evaluation.faults(before := evaluation.leader()):
                 self.climb(evaluation, before, self.agent.policy_class.repairs, budget)

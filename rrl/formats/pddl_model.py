@@ -73,10 +73,12 @@ class Conditional(NamedTuple):
 
 
 class Chance(NamedTuple):
-    outcomes: list[tuple[float, list["Effect"]]]
+    outcomes: list["Outcome"]
 
 
 Effect: TypeAlias = Atom | Update | Conditional | Chance
+Outcome: TypeAlias = tuple[float, list[Effect]]
+"""A probability, and what then happens."""
 
 
 class Schema(NamedTuple):
@@ -222,3 +224,17 @@ def leaves(
                 yield from leaves((x for _, own in effect.outcomes for x in own), scope)
             case _:
                 yield effect, scope
+
+
+def outcomes_of(effects: list[Effect]) -> Iterator[Outcome]:
+    """Yield each way that the chances among these effects may fall together."""
+    pending = [(1.0, effects)]
+    while pending:
+        p, own = pending.pop()
+        if first := next((x for x in own if isinstance(x, Chance)), None):
+            others = [x for x in own if x is not first]
+            unstated = round(1 - sum(q for q, _ in first.outcomes), 9)
+            ways = [*first.outcomes, (unstated, [])]
+            pending += [(p * q, others + more) for q, more in reversed(ways) if q > 0]
+        else:
+            yield p, own

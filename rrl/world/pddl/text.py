@@ -2,17 +2,20 @@
 
 import textwrap
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from rrl.formats.pddl_model import (
     TOTAL_COST,
     Atom,
     Effect,
     Formula,
+    Outcome,
     Problem,
     Schema,
     Update,
     atoms,
     conjuncts,
+    outcomes_of,
 )
 from rrl.formats.templates import filled
 from rrl.logic.terms import String, show
@@ -21,6 +24,8 @@ from rrl.world.pddl.clauses import ClauseWriter, Scope
 from rrl.world.pddl.names import Names, term, unchecked
 from rrl.world.pddl.sorts import Sorts
 
+MAX_OUTCOMES = 16
+"""Of an action that gets a clause for each."""
 OWN_NAMES = (
     *("goal", "unmet", "settled", "unsettled", "rests_on", "problem", "pddl", "toward"),
     *("reached_first", "type", "max_lookahead", "sprite", "pddl_needs"),
@@ -155,8 +160,12 @@ class _Writer:
             if atom.name in self.needs.kept
         )
         clauses = [writer.clause(f"legal({head})", goals or ["true"])]
-        if self._is_plain(effects):
-            return [*clauses, self._plain_effect(writer, head, effects, scope)]
+        if outcomes := self._plain_outcomes(effects):
+            for i, (chance, own) in enumerate(outcomes):
+                left = sum(p for p, _ in outcomes[i:])
+                draw = [f"random_float < {show(round(chance / left, 12))}", "!"] * (chance < left)
+                clauses.append(self._plain_effect(writer, head, own, scope, draw))
+            return clauses
         changes = [
             writer.clause(f"change({head}, Change)", writer.changes(x, scope)) for x in effects
         ]
@@ -178,15 +187,23 @@ class _Writer:
         matter = {*self.needs.kept, *paid}
         return [x for x in effects if not isinstance(x, Update) or x.function.name in matter]
 
-    def _is_plain(self, effects: list[Effect]) -> bool:
-        def is_plain(effect: Effect) -> bool:
-            is_cost = isinstance(effect, Update) and effect.function.name not in self.needs.kept
-            return isinstance(effect, Atom) or is_cost
+    def _plain_outcomes(self, effects: list[Effect]) -> list[Outcome]:
+        """Return each way that chance may fall, if they are few and all are plain."""
 
-        return self.needs.pay != "metric" and all(map(is_plain, effects))
+        def is_plain(effect: Effect) -> bool:
+            if not isinstance(effect, Update):
+                return isinstance(effect, Atom)
+            is_defined = effect in effects or not any(atoms(effect.amount))
+            return is_defined and effect.function.name not in self.needs.kept
+
+        found = [(p, self._counted(x)) for p, x in islice(outcomes_of(effects), MAX_OUTCOMES + 1)]
+        are_plain = all(is_plain(x) for _, own in found for x in own)
+        return (
+            found if are_plain and len(found) <= MAX_OUTCOMES and self.needs.pay != "metric" else []
+        )
 
     def _plain_effect(
-        self, writer: ClauseWriter, head: str, effects: list[Effect], scope: Scope
+        self, writer: ClauseWriter, head: str, effects: list[Effect], scope: Scope, draw: list[str]
     ) -> str:
         facts = [x for x in effects if isinstance(x, Atom)]
         lists = "".join(
@@ -194,8 +211,8 @@ class _Writer:
             for holds in (False, True)
         )
         if self.needs.pay == "goal":
-            return writer.clause(f"effect({head}{lists})", [])
-        goals: list[str] = []
+            return writer.clause(f"effect({head}{lists})", draw)
+        goals = list(draw)
         costs = [writer.amount(x.amount, scope, goals) for x in effects if isinstance(x, Update)]
         goals.append(f"Reward is 0 - ({' + '.join(costs) or 0})")
         return writer.clause(f"effect({head}{lists},\n       Reward)", goals)
@@ -206,7 +223,8 @@ class _Writer:
         if self.needs.pay == "metric":
             yield "fluent(price(term, term)).\nfluent(goal_reward(term))."
             yield "reward(_, Reward) :- goal_reward(Reward), terminal."
-        if not all(self._is_plain(self._counted(x.effects)) for x in self.domain.actions.values()):
+        actions = self.domain.actions.values()
+        if not all(self._plain_outcomes(self._counted(x.effects)) for x in actions):
             prices = {"goal": "price(_, _) :- fail.", "cost": "price('total-cost', 1)."}
             yield prices.get(self.needs.pay, "")
             yield filled("pddl_changes")
