@@ -8,3 +8,4 @@ import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 __all__.remove("WorldEnv")  # it needs the gymnasium extra
+__all__.remove("rddl_agent")  # and this the rddl extra

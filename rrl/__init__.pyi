@@ -28,6 +28,7 @@ from .policy.lookahead import load_model
 from .policy.model import Model
 from .policy.network import grounded_network
 from .policy.p_trees import draw_p_tree, q_policy
+from .policy.rddl import rddl_agent
 from .progress import Progress
 from .runs.agreement import Agreement, agreement
 from .runs.checking import check
@@ -44,6 +45,7 @@ from .world.gym_env import WorldEnv
 from .world.gym_world import from_gymnasium
 from .world.loading import load_world
 from .world.pddl import load_pddl, load_plans
+from .world.rddl import load_rddl
 from .world.traces import load_traces, save_traces
 
 __all__ = [
@@ -95,11 +97,13 @@ __all__ = [
     "load_pddl",
     "load_plans",
     "load_policy",
+    "load_rddl",
     "load_traces",
     "load_world",
     "play",
     "play_at_keyboard",
     "q_policy",
+    "rddl_agent",
     "record",
     "report",
     "reproduce",

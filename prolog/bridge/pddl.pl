@@ -1,6 +1,6 @@
 :- module(rrl_pddl,
           [ taken/2,                    % +Indicators, -Names
-            source/2,                   % +World, -Source
+            source/3,                   % +World, +Language, -Source
             needs/2,                    % +World, -Needs
             problems/2                  % +World, -Problems
           ]).
@@ -8,7 +8,7 @@
 :- use_module('../runtime/declarations', [declaration/3, defines/2, reserved/1]).
 :- use_module('../runtime/dialect', []).
 
-/** <module> What the PDDL front end asks of Prolog
+/** <module> What the front ends for PDDL and RDDL ask of Prolog
 */
 
 %!  taken(+Indicators, -Names) is det.
@@ -22,11 +22,12 @@ taken(Indicators, Names) :-
             ),
             Names).
 
-%!  source(+World, -Source) is det.
-%   Source is [Text, Taken] of the world's PDDL domain, or [] if it has none.
+%!  source(+World, +Language, -Source) is det.
+%   Source is [Text, Taken] of the world's domain in `pddl` or `rddl`, or [] if it has none.
 
-source(World, Source) :-
-    (   defines(World, pddl(_, _)), \+ declaration(World, _, pddl(_, _)), World:pddl(Text, Taken), string(Text)
+source(World, Language, Source) :-
+    Head =.. [Language, Text, Taken],
+    (   defines(World, Head), \+ declaration(World, _, Head), World:Head, string(Text)
     ->  Source = [Text, Taken]
     ;   Source = []
     ).

@@ -52,12 +52,12 @@ Problems = Annotated[
     list[Path] | None,
     typer.Option(
         metavar="DIR",
-        help="For a PDDL domain: a folder of problems, or one. A .plan beside one is guidance.",
+        help="For PDDL or RDDL: a folder of problems, or one. A .plan beside one is guidance.",
     ),
 ]
 Background = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="For a PDDL domain: more background predicates, in Prolog."),
+    typer.Option(metavar="FILE", help="For PDDL or RDDL: more background predicates, in Prolog."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
@@ -67,7 +67,8 @@ def world_of(world: str | None, problems: Any, background: Path | None) -> "Worl
     if world is None and (problems or background):
         raise RRLError("--problems and --background go with a PDDL domain, given by --world")
     if world and (problems or background):
-        return rrl.load_pddl(world, problems or (), background)
+        load = rrl.load_rddl if world.lower().endswith(".rddl") else rrl.load_pddl
+        return load(world, problems or (), background)
     return world
 
 

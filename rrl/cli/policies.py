@@ -45,7 +45,7 @@ def evaluate(
     parameter: Parameters = None,
     problem: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Start every episode from this PDDL problem."),
+        typer.Option(metavar="FILE", help="Start every episode from this PDDL or RDDL problem."),
     ] = None,
     against: Annotated[
         str | None,

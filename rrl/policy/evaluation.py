@@ -114,7 +114,7 @@ def evaluate(
     """Play a policy, given as for `load_policy`, in `world`: by default the one it was trained in.
 
     Args:
-        problem: a PDDL problem of the world's domain, from which every episode starts.
+        problem: a PDDL or RDDL problem of the world's domain, from which every episode starts.
         max_steps: by default a limit that grows with the case, and stops a loop sooner.
         skip_visited: pass over an action that leads to a state seen before, as `solve` does.
         seed: each episode's start depends on it alone, and is drawn apart from those of training.

@@ -26,7 +26,7 @@ from rrl.world.protocol import World
 WorldLike: TypeAlias = World | PathLike
 Parameters: TypeAlias = Mapping[str, Any] | None
 
-FRONT_ENDS = {".pddl": "rrl.world.pddl"}
+FRONT_ENDS = {".pddl": "rrl.world.pddl", ".rddl": "rrl.world.rddl"}
 """By the suffix of a domain's file. The first also takes any other file that has problems."""
 _WORLDS = engine.PROLOG_FOLDER / "worlds"
 
@@ -68,7 +68,7 @@ def open_world(
         opened, plans = front_end.open_files(world, problems, background)
         return opened.with_parameters(**parameters or {}), plans
     if problems or background:
-        raise RRLError("--problems and --background are for a PDDL domain's file")
+        raise RRLError("--problems and --background are for a PDDL domain's file, or one in RDDL")
     if isinstance(world, str | os.PathLike):
         world = load_world(world)
     return world.with_parameters(**parameters or {}), []

@@ -1,17 +1,14 @@
 """PDDL domains as ordinary Prolog worlds."""
 
-import os
-import re
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from rrl import engine
 from rrl.errors import RRLError
-from rrl.formats.files import PathLike, Paths, read_text
+from rrl.formats.files import PathLike, Paths
 from rrl.formats.pddl import read_domain, read_pddl, read_plan, read_problem
 from rrl.formats.pddl_model import Atom, PDDLDomain
 from rrl.logic.terms import Compound, parse
+from rrl.world.compiling import OneProblem, file_stem, files_by_name, generated_path
 from rrl.world.domain import Domain
 from rrl.world.episodes import Episode, Transition
 from rrl.world.pddl.goals import ground_goals
@@ -20,7 +17,7 @@ from rrl.world.pddl.needs import Needs
 from rrl.world.pddl.text import LATER_NAMES, OWN_NAMES, world_text
 from rrl.world.prolog import PrologWorld
 from rrl.world.protocol import World
-from rrl.world.state import Action, State
+from rrl.world.state import Action
 
 
 def load_pddl(domain: PathLike, problems: Paths, background: PathLike | None = None) -> PrologWorld:
@@ -34,13 +31,9 @@ def load_pddl(domain: PathLike, problems: Paths, background: PathLike | None = N
     starts = {name: read_problem(path, read) for name, path in problem_files(problems).items()}
     goals = {name: ground_goals(problem, read) for name, problem in starts.items()}
     needs = Needs.of(read, list(starts.values()), [x for own in goals.values() for x in own])
-    names, stem = Names(read, _taken(read, needs), needs), _file_name(read)
-    path, extra = Path(f"{stem}.pl"), Path(background) if background else None
-    if extra:
-        read_text(extra)  # so that a missing file is reported as such
-        path = extra.with_name(f"{stem}{'-world' * (extra.stem.lower() == stem)}.pl")
+    names, extra = Names(read, _taken(read, needs), needs), Path(background) if background else None
     text, origins = world_text(names, starts, goals, extra.name if extra else None)
-    return PrologWorld(Domain(path, text, origins), {})
+    return PrologWorld(Domain(generated_path(read.name, extra), text, origins), {})
 
 
 def _taken(domain: PDDLDomain, needs: Needs) -> set[str]:
@@ -53,32 +46,10 @@ def _taken(domain: PDDLDomain, needs: Needs) -> set[str]:
     return own.union(engine.ask("pddl:taken", wanted))
 
 
-def _file_name(domain: PDDLDomain) -> str:
-    return re.sub(r"[^\w-]", "_", domain.name)
-
-
-class _OneProblem(PrologWorld):
-    """A world whose every episode starts from the same facts."""
-
-    def __init__(self, domain: Domain, parameters: Mapping[str, Any], facts: str) -> None:
-        super().__init__(domain, parameters)
-        self._facts = facts
-
-    def with_parameters(self, **parameters: Any) -> "_OneProblem":
-        return _OneProblem(
-            self.domain, self.domain.changed(self.parameters) | parameters, self._facts
-        )
-
-    def start(self, seed: int | None = None) -> State:
-        if seed is not None:
-            engine.call("worlds:seed", self.generator, seed)
-        return self.domain.read_state(self._facts, self.parameters)
-
-
 def at_problem(world: World, problem: PathLike) -> PrologWorld:
     """Return a PDDL world in which each episode starts from this problem, trained on or not."""
     facts = problem_facts(pddl_names(world), problem)
-    return _OneProblem(world.domain, world.domain.changed(world.parameters), facts)
+    return OneProblem(world.domain, world.domain.changed(world.parameters), facts)
 
 
 def open_files(
@@ -89,25 +60,12 @@ def open_files(
 
 
 def world_name(domain: Path) -> str:
-    return _file_name(read_domain(domain))
+    return file_stem(read_domain(domain).name)
 
 
 def problem_files(problems: Paths) -> dict[str, Path]:
     """Return the files by name. In a folder they are the `.pddl` files that define no domain."""
-    found: dict[str, Path] = {}
-    given = [problems] if isinstance(problems, str | os.PathLike) else list(problems)
-    for path in map(Path, given):
-        inside = sorted(filter(_is_problem, path.iterdir())) if path.is_dir() else [path]
-        if not inside:
-            raise RRLError(f"{path}: there is no PDDL problem in this folder")
-        for file in inside:
-            name = file.stem
-            while found.get(name, file) != file:
-                name += "_"
-            found[name] = file
-    if not found:
-        raise RRLError("a PDDL domain needs problems to learn from (--problems)")
-    return found
+    return files_by_name(problems, _is_problem, "PDDL")
 
 
 def _is_problem(path: Path) -> bool:
@@ -119,7 +77,7 @@ def _is_problem(path: Path) -> bool:
 
 def pddl_names(world: World) -> Names:
     """Return the PDDL domain that a world was made from, with its names in Prolog."""
-    source = engine.ask("pddl:source", world.domain.module)
+    source = engine.ask("pddl:source", world.domain.module, "pddl")
     if not source:
         raise RRLError(f"the world {world.domain.name} was not made from a PDDL domain")
     text, taken = source
@@ -131,7 +89,7 @@ def pddl_names(world: World) -> Names:
 def origin(world: World) -> object:
     """Return what a PDDL world was made from, whichever release wrote it; `None` for another."""
     module = world.domain.module
-    if source := engine.ask("pddl:source", module):
+    if source := engine.ask("pddl:source", module, "pddl"):
         return source, engine.lines("pddl:problems", module), [*world.domain.sources.values()][1:]
     return None
 

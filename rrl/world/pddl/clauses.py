@@ -1,9 +1,7 @@
 """Conditions and effects, as the goals of a Prolog clause."""
 
 import itertools
-import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from rrl.formats.pddl_model import (
@@ -28,9 +26,8 @@ from rrl.formats.pddl_model import (
     pieces,
 )
 from rrl.logic.terms import show
-from rrl.world.pddl.names import Names, term
-
-_TOKEN = re.compile(r"'(?:\\x\w+\\|\\.|[^'\\])*'|\w+")
+from rrl.world.compiling import OneClause, all_of, any_of, term
+from rrl.world.pddl.names import Names
 
 
 class Variable(NamedTuple):
@@ -42,28 +39,13 @@ class Variable(NamedTuple):
 Scope: TypeAlias = Mapping[str, Variable]
 
 
-class ClauseWriter:
-    """Writes one clause, in which no two variables share a name."""
-
+class ClauseWriter(OneClause):
     def __init__(self, names: Names) -> None:
-        self.names, self._taken = names, {"Change", "Changes", "Deleted", "Added", "Reward"}
-
-    def fresh(self, word: str) -> str:
-        """`?loc-to` becomes `LocTo`."""
-        name = "".join(map(str.capitalize, re.findall("[a-z0-9]+", word)))
-        name = name if name[:1].isalpha() else f"X{name}"
-        options = itertools.chain([name], (f"{name}_{n}" for n in itertools.count(2)))
-        self._taken.add(name := next(x for x in options if x not in self._taken))
-        return name
+        super().__init__("Change", "Changes", "Deleted", "Added", "Reward")
+        self.names = names
 
     def scope(self, variables: Variables, outer: Scope | None = None) -> Scope:
         return {**(outer or {}), **{x: Variable(self.fresh(x), t) for x, t in variables.items()}}
-
-    def clause(self, head: str, goals: Sequence[str]) -> str:
-        """A variable that is used once becomes `_`."""
-        text = f"{head} :-\n    " + ",\n    ".join(goals) + "." if goals else f"{head}."
-        uses = Counter(_TOKEN.findall(text))
-        return _TOKEN.sub(lambda x: "_" if x[0] in self._taken and uses[x[0]] == 1 else x[0], text)
 
     def fact(self, atom: Atom, scope: Scope, *value: str) -> str:
         return term(self.names.predicates[atom.name], [*self._arguments(atom, scope), *value])
@@ -128,7 +110,7 @@ class ClauseWriter:
                 reading: list[str] = []
                 value, target = self.amount(amount, scope, reading), self.fact(function, scope)
                 kind = operation if function.name in self.names.needs.kept else "count"
-                needed = [f"must_have_values({_all(reading, bracketed=True)})"] * bool(reading)
+                needed = [f"must_have_values({all_of(reading, bracketed=True)})"] * bool(reading)
                 return [*needed, f"Change = update({show(kind)}, {target}, {value})"]
             case Chance(outcomes):
                 luck, branches = self.fresh("luck"), []
@@ -138,14 +120,14 @@ class ClauseWriter:
                     branches.append(
                         f"{luck} < {show(round(upper, 12))} -> {self._each(own, scope)}"
                     )
-                return [f"{luck} is random_float", _any([*branches, "fail"])]
+                return [f"{luck} is random_float", any_of([*branches, "fail"])]
         inner = self.scope(effect.variables, scope)
         bound = scope.keys() - effect.variables.keys()
         goals = self.query(conjuncts(effect.condition), inner, bound, effect.variables)
         if effect.variables and _counts_repeats(effect):
             cases, found = self.fresh("cases"), self.fresh("found")
             names = [inner[x].name for x in effect.variables]
-            case, test = f"[{', '.join(names)}]", _all(goals, bracketed=True)
+            case, test = f"[{', '.join(names)}]", all_of(goals, bracketed=True)
             goals = [
                 f"findall({case}, {test}, {found})",
                 f"sort({found}, {cases})",
@@ -154,7 +136,7 @@ class ClauseWriter:
         return [*goals, self._each(effect.effects, inner)]
 
     def _each(self, effects: Iterable[Effect], scope: Scope) -> str:
-        return _any([_all(self.changes(effect, scope)) for effect in effects])
+        return any_of([all_of(self.changes(effect, scope)) for effect in effects])
 
     def _goals(self, formula: Formula, scope: Scope, bound: set[str]) -> list[str]:
         free = free_variables(formula)
@@ -178,15 +160,15 @@ class ClauseWriter:
                     )
                     for x in parts
                 )
-                goal = _any(list(map(_all, branches)))
+                goal = any_of(list(map(all_of, branches)))
             case Quantified(is_forall, variables, body):
                 inner, known = self.scope(variables, scope), bound - variables.keys()
                 goals = self.query(
                     conjuncts(negated(body) if is_forall else body), inner, known, variables
                 )
                 if is_forall:
-                    return [f"\\+ {_all(goals, bracketed=True)}"]
-                goal = _all(goals, bracketed=True)
+                    return [f"\\+ {all_of(goals, bracketed=True)}"]
+                goal = all_of(goals, bracketed=True)
         return [f"once({goal})" if free <= bound else goal]
 
     def _typed(self, variable: Variable) -> str:
@@ -206,12 +188,3 @@ def _selectivity(formula: Formula, changing: Collection[str]) -> tuple[int, bool
 def _counts_repeats(effect: Conditional) -> bool:
     """Whether it matters how often its condition is met for the same objects."""
     return any(isinstance(piece, Update | Chance) for piece in pieces(effect))
-
-
-def _all(goals: Sequence[str], *, bracketed: bool = False) -> str:
-    text = ", ".join(goals) or "true"
-    return f"( {text} )" if bracketed else text
-
-
-def _any(branches: Sequence[str]) -> str:
-    return f"( {' ; '.join(branches) or 'fail'} )"

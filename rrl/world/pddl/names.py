@@ -1,6 +1,6 @@
 """What a PDDL domain's predicates, types and facts are called in Prolog."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any
 
 from rrl.formats.pddl_model import (
@@ -23,13 +23,8 @@ from rrl.formats.pddl_model import (
     pieces,
 )
 from rrl.logic.terms import Compound, show
+from rrl.world.compiling import term
 from rrl.world.pddl.needs import Needs, weights
-
-
-def term(name: str, args: Iterable[str]) -> str:
-    """Write a term whose arguments are written already."""
-    inside = ", ".join(args)
-    return f"{show(name)}({inside})" if inside else show(name)
 
 
 class Names:

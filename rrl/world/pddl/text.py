@@ -1,6 +1,5 @@
 """A PDDL domain and its problems, written out as a Prolog world."""
 
-import textwrap
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
@@ -19,9 +18,10 @@ from rrl.formats.pddl_model import (
 )
 from rrl.formats.templates import filled
 from rrl.logic.terms import String, show
+from rrl.world.compiling import problem_clause, term
 from rrl.world.domain import Origin
 from rrl.world.pddl.clauses import ClauseWriter, Scope
-from rrl.world.pddl.names import Names, term, unchecked
+from rrl.world.pddl.names import Names, unchecked
 from rrl.world.pddl.sorts import Sorts
 
 MAX_OUTCOMES = 16
@@ -69,7 +69,8 @@ def world_text(
     ]
     placed = [(domain.path, line, lines) for line, lines in blocks]
     placed += [
-        (x.path, 1, [_problem(name, names.facts(x, goals[name]))]) for name, x in problems.items()
+        (x.path, 1, [problem_clause(name, names.facts(x, goals[name]))])
+        for name, x in problems.items()
     ]
     source = [
         "% The source, against which new problems are read, and its names that Prolog has taken.",
@@ -83,12 +84,6 @@ def world_text(
             origins.append(Origin(first, str(path), line))
             first += texts[-1].count("\n")
     return "".join(texts), origins
-
-
-def _problem(name: str, facts: list[str]) -> str:
-    joined = " ".join(f"{fact},".replace(", ", ",") for fact in facts)[:-1]
-    lines = textwrap.wrap(joined, 96, break_long_words=False, break_on_hyphens=False)
-    return f"problem({show(name)}, [\n" + "".join(f"    {line}\n" for line in lines) + "]).\n"
 
 
 class _Writer:
