@@ -8,6 +8,7 @@ import pytest
 from support import PROJECT, assert_refused, cli
 
 import rrl
+from benchmarks.studies import rddl
 from benchmarks.studies.rddl import agreement, competition_domains, environment
 from rrl.logic.terms import parse
 
@@ -49,6 +50,15 @@ def test_each_competition_domain_agrees_with_pyrddlgym(domain):
     found = agreement(domain, domain.with_name("instance1.rddl"), steps=8, samples=16)
     assert found.reward_gap < 1e-9
     assert found.z < 4
+
+
+def test_the_comparison_sees_a_changed_domain(files, monkeypatch):
+    changed = pumps().replace("WEAR +", "0.7 +").replace("- 0.2 * mend(?p)", "- 1")
+    domain, other, small = files(pumps(), changed, instance(3))
+    monkeypatch.setattr(rddl, "environment", lambda _, problem: environment(other, problem))
+    found = agreement(domain, small, steps=8, samples=16)
+    assert found.reward_gap > 1
+    assert found.z > 4
 
 
 EXPRESSIONS = [

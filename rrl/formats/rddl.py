@@ -119,7 +119,8 @@ def _fault(error: Exception, files: list[tuple[Path, str]]) -> RRLError:
     if found := re.search(r"(?:on|at) line (\d+)", first):
         line, lines = int(found[1]), text.count("\n") + 1
         place = f"{domain}:{line}" if line <= lines else f"{instance}:{line - lines}"
-        return RRLError(f"{place}: {rest[-1] if rest else first[: found.start()].strip()}")
+        stray = ascii(first[: found.start()].removesuffix(" ")[-1])
+        return RRLError(f"{place}: {rest[-1] if rest else f'RDDL has no character {stray}'}")
     if isinstance(error, AttributeError | KeyError):  # its parser has no message for these
         first = "the domain, the instance or one of their sections is missing or is cut short"
     in_instance = re.search("instance|init-state|non-fluents block", first)
