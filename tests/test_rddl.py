@@ -56,7 +56,7 @@ def test_the_comparison_sees_a_changed_domain(files, monkeypatch):
     changed = pumps().replace("WEAR +", "0.7 +").replace("- 0.2 * mend(?p)", "- 1")
     domain, other, small = files(pumps(), changed, instance(3))
     monkeypatch.setattr(rddl, "environment", lambda _, problem: environment(other, problem))
-    found = agreement(domain, small, steps=8, samples=16)
+    found = agreement(domain, small, steps=8, samples=50)
     assert found.reward_gap > 1
     assert found.z > 4
 

@@ -26,6 +26,15 @@ def term(name: str, args: Iterable[str]) -> str:
     return f"{show(name)}({inside})" if inside else show(name)
 
 
+def free_name(name: str, clashes: bool, used: set[str]) -> str:
+    """Add `_` to a name that clashes, until it is not `used`. Then it is."""
+    while clashes:
+        name += "_"
+        clashes = name in used
+    used.add(name)
+    return name
+
+
 def all_of(goals: Sequence[str], *, bracketed: bool = False) -> str:
     text = ", ".join(goals) or "true"
     return f"( {text} )" if bracketed else text

@@ -1,6 +1,7 @@
 """What a PDDL domain's predicates, types and facts are called in Prolog."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 from rrl.formats.pddl_model import (
@@ -23,7 +24,7 @@ from rrl.formats.pddl_model import (
     pieces,
 )
 from rrl.logic.terms import Compound, show
-from rrl.world.compiling import term
+from rrl.world.compiling import free_name, term
 from rrl.world.pddl.needs import Needs, weights
 
 
@@ -37,14 +38,7 @@ class Names:
     def __init__(self, domain: PDDLDomain, taken: Collection[str], needs: Needs) -> None:
         self.domain, self.taken, self.needs = domain, sorted(taken), needs
         used = {*domain.predicates, *needs.kept}
-
-        def free(name: str, clashes: bool) -> str:
-            while clashes:
-                name += "_"
-                clashes = name in used
-            used.add(name)
-            return name
-
+        free = partial(free_name, used=used)
         self.predicates = {name: free(name, name in taken) for name in domain.predicates}
         for name in domain.functions:
             self.predicates[name] = free(name, name in taken) if name in needs.kept else name

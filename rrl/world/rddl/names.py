@@ -1,10 +1,11 @@
 """What an RDDL domain's fluents, types and values are called in Prolog."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 
 from rrl.formats.rddl_model import NEXT, Instance, Signature, Value
 from rrl.logic.terms import show
-from rrl.world.compiling import term
+from rrl.world.compiling import free_name, term
 
 OWN_NAMES = (
     *("noop", "chosen", "clock", "instance", "problem", "rddl", "useful", "allowed", "addable"),
@@ -27,14 +28,7 @@ class Names:
     ) -> None:
         self.signatures, self.taken = fluents, sorted(taken)
         used = set(fluents)
-
-        def free(name: str, clashes: bool) -> str:
-            while clashes:
-                name += "_"
-                clashes = name in used
-            used.add(name)
-            return name
-
+        free = partial(free_name, used=used)
         self.fluents = {x: free(x, x in taken) for x, own in fluents.items() if own.kind != NEXT}
         # The type `number` would be compared, and `term` never read.
         self.types = {x: free(x, x in {*taken, *used, "number", "term"}) for x in types}
