@@ -61,7 +61,7 @@ def agreement(domain: Path, instance: Path, steps: int, samples: int) -> Agreeme
     for step in range(steps):
         state, before = seen(observation), dict(env.sampler.subs)
         actions = _random_actions(world, state, env.max_allowed_actions, rng)
-        if step % 4 == 3:  # any action at all, unless the constraints forbid it
+        if step % 4 == 3:  # any action at all, to test those that are not listed
             actions = [rng.choice(sorted(agent.actions))]
         ours = [stepped(world, state, actions) for _ in range(samples)]
         theirs = []

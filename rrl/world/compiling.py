@@ -15,6 +15,7 @@ from rrl.formats.files import Paths, read_text
 from rrl.logic.terms import show
 from rrl.world.domain import Domain
 from rrl.world.prolog import PrologWorld
+from rrl.world.protocol import World
 from rrl.world.state import State
 
 _TOKEN = re.compile(r"'(?:\\x\w+\\|\\.|[^'\\])*'|\w+")
@@ -24,6 +25,11 @@ def term(name: str, args: Iterable[str]) -> str:
     """Write a term whose arguments are written already."""
     inside = ", ".join(args)
     return f"{show(name)}({inside})" if inside else show(name)
+
+
+def taken_names(wanted: list[tuple[str, int]], own: Iterable[str]) -> set[str]:
+    """Return those of these names, each with its arity, that Prolog, rrl or `own` has taken."""
+    return {name for name, _ in wanted}.intersection(own).union(engine.ask("pddl:taken", wanted))
 
 
 def free_name(name: str, clashes: bool, used: set[str]) -> str:
@@ -102,6 +108,19 @@ def files_by_name(
     if not found:
         raise RRLError(f"a domain in {language} needs problems to learn from (--problems)")
     return found
+
+
+def source_of(world: World, language: str) -> Any:
+    """Return the text of a world's domain and its taken names, if it is in `pddl` or `rddl`."""
+    return engine.ask("pddl:source", world.domain.module, language)
+
+
+def origin_of(world: World, language: str) -> object:
+    """Return what a world was made from, whichever release wrote it, if from this language."""
+    if source := source_of(world, language):
+        problems = engine.lines("pddl:problems", world.domain.module)
+        return source, problems, [*world.domain.sources.values()][1:]
+    return None
 
 
 class OneProblem(PrologWorld):

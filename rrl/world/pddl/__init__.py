@@ -8,7 +8,15 @@ from rrl.formats.files import PathLike, Paths
 from rrl.formats.pddl import read_domain, read_pddl, read_plan, read_problem
 from rrl.formats.pddl_model import Atom, PDDLDomain
 from rrl.logic.terms import Compound, parse
-from rrl.world.compiling import OneProblem, file_stem, files_by_name, generated_path
+from rrl.world.compiling import (
+    OneProblem,
+    file_stem,
+    files_by_name,
+    generated_path,
+    origin_of,
+    source_of,
+    taken_names,
+)
 from rrl.world.domain import Domain
 from rrl.world.episodes import Episode, Transition
 from rrl.world.pddl.goals import ground_goals
@@ -42,8 +50,7 @@ def _taken(domain: PDDLDomain, needs: Needs) -> set[str]:
     wanted += [(name, 1) for name in domain.parents]
     effects = (effect for schema in domain.actions.values() for effect in schema.effects)
     is_strips = needs == Needs(kept=[]) and all(isinstance(effect, Atom) for effect in effects)
-    own = {name for name, _ in wanted} & {*OWN_NAMES, *(() if is_strips else LATER_NAMES)}
-    return own.union(engine.ask("pddl:taken", wanted))
+    return taken_names(wanted, (*OWN_NAMES, *(() if is_strips else LATER_NAMES)))
 
 
 def at_problem(world: World, problem: PathLike) -> PrologWorld:
@@ -77,7 +84,7 @@ def _is_problem(path: Path) -> bool:
 
 def pddl_names(world: World) -> Names:
     """Return the PDDL domain that a world was made from, with its names in Prolog."""
-    source = engine.ask("pddl:source", world.domain.module, "pddl")
+    source = source_of(world, "pddl")
     if not source:
         raise RRLError(f"the world {world.domain.name} was not made from a PDDL domain")
     text, taken = source
@@ -87,11 +94,7 @@ def pddl_names(world: World) -> Names:
 
 
 def origin(world: World) -> object:
-    """Return what a PDDL world was made from, whichever release wrote it; `None` for another."""
-    module = world.domain.module
-    if source := engine.ask("pddl:source", module, "pddl"):
-        return source, engine.lines("pddl:problems", module), [*world.domain.sources.values()][1:]
-    return None
+    return origin_of(world, "pddl")
 
 
 def problem_facts(names: Names, problem: PathLike) -> str:

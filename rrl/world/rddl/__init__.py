@@ -2,13 +2,19 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
-from rrl import engine
 from rrl.errors import RRLError
 from rrl.formats.files import PathLike, Paths
 from rrl.formats.rddl import NotCovered, read_model, read_rddl, refusal
-from rrl.world.compiling import OneProblem, file_stem, files_by_name, generated_path
+from rrl.world.compiling import (
+    OneProblem,
+    file_stem,
+    files_by_name,
+    generated_path,
+    origin_of,
+    source_of,
+    taken_names,
+)
 from rrl.world.domain import Domain
 from rrl.world.episodes import Episode
 from rrl.world.prolog import PrologWorld
@@ -30,8 +36,7 @@ def load_rddl(domain: PathLike, problems: Paths, background: PathLike | None = N
         read, instances[name] = read_model(path, source, file)
     wanted = [(name, len(x.types) + (x.range != "bool")) for name, x in read.fluents.items()]
     wanted += [(name, 1) for name in read.types]
-    taken = {name for name, _ in wanted} & {*OWN_NAMES} | {*engine.ask("pddl:taken", wanted)}
-    names = Names(read.fluents, read.types, taken)
+    names = Names(read.fluents, read.types, taken_names(wanted, OWN_NAMES))
     try:
         text = world_text(names, read, source, instances, extra.name if extra else None)
     except NotCovered as error:
@@ -50,7 +55,8 @@ def world_name(domain: Path) -> str:
 
 
 def domain_name(text: str) -> str | None:
-    return _block("domain", text)
+    found = re.search(r"(?<![\w-])domain\s+([\w-]+)\s*\{", re.sub("//.*", "", text))
+    return found[1] if found else None
 
 
 def at_problem(world: World, problem: PathLike) -> PrologWorld:
@@ -63,26 +69,13 @@ def at_problem(world: World, problem: PathLike) -> PrologWorld:
 
 def rddl_source(world: World) -> tuple[str, list[str]]:
     """Return the text of a world's domain, and those of its names that were taken."""
-    if not (source := _source(world)):
+    if not (source := source_of(world, "rddl")):
         raise RRLError(f"the world {world.domain.name} was not made from an RDDL domain")
     return source[0].text, source[1]
 
 
 def origin(world: World) -> object:
-    """Return what an RDDL world was made from, whichever release wrote it; `None` for another."""
-    if source := _source(world):
-        problems = engine.lines("pddl:problems", world.domain.module)
-        return source, problems, [*world.domain.sources.values()][1:]
-    return None
-
-
-def _source(world: World) -> Any:
-    return engine.ask("pddl:source", world.domain.module, "rddl")
-
-
-def _block(keyword: str, text: str) -> str | None:
-    found = re.search(rf"(?<![\w-]){keyword}\s+([\w-]+)\s*\{{", re.sub("//.*", "", text))
-    return found[1] if found else None
+    return origin_of(world, "rddl")
 
 
 def _is_instance(path: Path) -> bool:

@@ -76,7 +76,7 @@ class ClauseWriter(OneClause):
     def scope(self, variables: Variables, outer: Scope) -> Scope:
         return {**outer, **{x: Bound(self.fresh(x), type_) for x, type_ in variables.items()}}
 
-    def range_of(self, whole: Expression, scope: Scope) -> str:
+    def range_of(self, whole: Expression) -> str:
         """Return `bool`, `number` or `object`."""
         match whole:
             case Constant(value):
@@ -85,7 +85,7 @@ class ClauseWriter(OneClause):
                 own = self.names.signatures[name].range
                 return own if own == "bool" else "number" if own in NUMBERS else "object"
             case Operation("if", (_, *branches)):
-                first, second = (self.range_of(x, scope) for x in branches)
+                first, second = (self.range_of(x) for x in branches)
                 return first if first == second else "number"
             case Variable() | Draw("Discrete" | "UnnormDiscrete"):
                 return "object"
@@ -106,7 +106,7 @@ class ClauseWriter(OneClause):
                 return [f"\\+ ( {self._test(inner, scope)} )"]
             case Aggregation("exists"):
                 return [f"( {self._test(whole, scope)} -> true )"]
-            case _ if self.range_of(whole, scope) != "bool":
+            case _ if self.range_of(whole) != "bool":
                 last = f"{self.value(whole, scope, goals)} =\\= 0"
             case Operation("if"):
                 return [self._choice(whole, scope, None)]
@@ -119,7 +119,7 @@ class ClauseWriter(OneClause):
                 last = f"bernoulli({own}, {self._luck(goals)})"
             case Operation(name, sides):
                 relation = COMPARISONS.get(name, "=:=")
-                if self.range_of(sides[0], scope) == "object":
+                if self.range_of(sides[0]) == "object":
                     relation = "==" if name == "==" else "\\=="
                     if name not in ("==", "~="):
                         raise NotCovered(name, f"{name} between objects")
@@ -133,7 +133,7 @@ class ClauseWriter(OneClause):
             return show(own) if isinstance(own, str) else show(own + 0)
         if isinstance(whole, Variable):
             return scope[whole.name].name
-        if self.range_of(whole, scope) == "bool":
+        if self.range_of(whole) == "bool":
             bit = self.fresh("bit")
             goals.append(f"( {self._test(whole, scope)} -> {bit} = 1 ; {bit} = 0 )")
             return bit
@@ -160,7 +160,7 @@ class ClauseWriter(OneClause):
         while left:
             # A draw is made anew for each value, even of a variable that it does not read.
             is_ready = [not (is_random(x) or free_variables(x) & {*left}) for x in pending]
-            binders = [i for i, x in enumerate(pending) if self._binds(x, scope)]
+            binders = [i for i, x in enumerate(pending) if self._binds(x)]
             if any(is_ready):
                 goals += self.holds(pending.pop(is_ready.index(True)), scope)
             elif binders:
@@ -173,11 +173,11 @@ class ClauseWriter(OneClause):
                 goals.append(term(self.names.types[type_], [name]))
         return goals + self.holds(Operation("^", tuple(pending)), scope)
 
-    def _binds(self, part: Expression, scope: Scope) -> bool:
+    def _binds(self, part: Expression) -> bool:
         is_plain = isinstance(part, Fluent) and all(
             isinstance(x, Variable | Constant) for x in part.args
         )
-        return is_plain and self.range_of(part, scope) == "bool"
+        return is_plain and self.range_of(part) == "bool"
 
     def _spread(self, binder: Expression, unbound: list[str]) -> tuple[bool, bool, int]:
         """Actions are fewest, and then the facts about something that is bound."""
@@ -203,7 +203,7 @@ class ClauseWriter(OneClause):
 
     def _choice(self, whole: Expression, scope: Scope, result: str | None) -> str:
         """Return a chain of conditions that binds `result` or, with none, holds or fails."""
-        binds = "=" if self.range_of(whole, scope) == "object" else "is"
+        binds = "=" if self.range_of(whole) == "object" else "is"
 
         def branch(own: Expression) -> str:
             before, goals = self._next_luck, list[str]()
@@ -256,7 +256,7 @@ class ClauseWriter(OneClause):
             ]
         if name not in ("sum", "prod", "min", "max"):
             raise NotCovered(name, f"the aggregation {name}")
-        conditions, body = self._guarded(name, body, scope)
+        conditions, body = self._guarded(name, body)
         own, outer = ClauseWriter(self.names, self._cases), sorted(free_variables(whole))
         own._next_luck = None
         given = own.scope({x: scope[x].type for x in outer}, {})
@@ -273,19 +273,17 @@ class ClauseWriter(OneClause):
             return [f"product({each}, {case(scope, each)}, {result})"]
         return [f"aggregate_all({name}({each}), {case(scope, each)}, {result})"]
 
-    def _guarded(
-        self, name: str, body: Expression, scope: Scope
-    ) -> tuple[list[Expression], Expression]:
+    def _guarded(self, name: str, body: Expression) -> tuple[list[Expression], Expression]:
         """Split a term of a sum or a product into conditions, and its value where they hold."""
         neutral = {"sum": 0, "prod": 1}.get(name)
         match body:
             case Operation("if", (condition, then, Constant(value))) if value == neutral:
-                conditions, rest = self._guarded(name, then, scope)
+                conditions, rest = self._guarded(name, then)
                 return [*operands("^", condition), *conditions], rest
-            case _ if name == "sum" and self.range_of(body, scope) == "bool":
+            case _ if name == "sum" and self.range_of(body) == "bool":
                 return list(operands("^", body)), Constant(1)
             case Operation("*", args) | Operation("-", (_,) as args) if name == "sum":
-                parts = [self._guarded(name, x, scope) for x in args]
+                parts = [self._guarded(name, x) for x in args]
                 rests = tuple(rest for _, rest in parts)
                 return [x for own, _ in parts for x in own], body._replace(args=rests)
         return [], body
