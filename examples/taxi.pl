@@ -15,6 +15,8 @@ action(dropoff).
 
 background(at(stop)).
 background(nearer(+direction, stop)).
+background(blocked(direction)).
+background(across(direction, direction)).
 
 % Anything may be tried. A move into a wall wastes a step; a wrong pickup or dropoff costs ten.
 legal(move(Direction)) :- heading(Direction, _, _).
@@ -37,6 +39,14 @@ nearer(Direction, Stop) :-
     distance(Row-Column, Stop, Now),
     distance(Next, Stop, Then),
     Then < Now.
+
+%!  blocked(?Direction) is nondet.
+%!  across(?Direction, ?Other) is nondet.
+%   A wall is next to the taxi in Direction; Other is at right angles to Direction.
+
+blocked(Direction) :- taxi(Row, Column), heading(Direction, _, _), \+ road(Row-Column, Direction, _).
+
+across(Direction, Other) :- heading(Direction, Down, _), heading(Other, OtherDown, _), abs(Down) =\= abs(OtherDown).
 
 %   +---------+
 %   |R: | : :G|

@@ -5,7 +5,7 @@ from pathlib import Path
 import gymnasium
 
 import rrl
-from rrl.world.gym_world import GymWorld, from_gymnasium
+from rrl.world.gym_world import GymWorld
 
 TAXI = max(name for name in gymnasium.registry if name.startswith("Taxi-"))  # the newest version
 STOPS = "red", "green", "yellow", "blue"
@@ -24,7 +24,7 @@ def facts(observation: int) -> list[str]:
 
 
 def taxi() -> GymWorld:
-    return from_gymnasium(TAXI, Path(__file__).with_suffix(".pl"), facts=facts, actions=ACTIONS)
+    return rrl.from_gymnasium(TAXI, Path(__file__).with_suffix(".pl"), facts=facts, actions=ACTIONS)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ taken(Indicators, Names) :-
 
 %!  source(+World, +Language, -Source) is det.
 %   Source is [Text, Taken] of the world's domain in `pddl` or `rddl`, or [] if it has none.
+%   For `gymnasium` it is the id of an environment, and the names of its actions.
 
 source(World, Language, Source) :-
     Head =.. [Language, Text, Taken],

@@ -2,13 +2,14 @@
           [ install/4,                  % +Program, +World, +Text, -Nothing
             values/6,                   % +Program, +World, +Parameters, +Facts, +Actions, -Values
             choice/5,                   % +Program, +World, +Parameters, +Facts, -Text
+            best/5,                     % +Program, +World, +Parameters, +Facts, -Actions
             answer/6,                   % +Program, +World, +Parameters, +Facts, +Visited, -Actions
             explanation/6,              % +Program, +World, +Parameters, +Facts, +Action, -Texts
             verdicts/5                  % +Program, +World, +Parameters, +Facts, -Verdicts
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../runtime/choice', [choose/3, action_value/3]).
+:- use_module('../runtime/choice', [best_actions/3, choose/3, action_value/3]).
 :- use_module('../runtime/explanation', [defeat/4, preferences/3, reasons/3]).
 :- use_module('../runtime/guard', [guarded/1]).
 :- use_module('../runtime/declarations', [declaration/3, defines/2]).
@@ -73,6 +74,13 @@ choice(Program, World, Parameters, Facts, Text) :-
     enter(World, Parameters, Facts),
     guarded(choose(Program, World, Action)),
     quoted(Action, Text).
+
+%!  best(+Program, +World, +Parameters, +Facts, -Actions) is det.
+%   Actions are those that tie for the choice.
+
+best(Program, World, Parameters, Facts, Actions) :-
+    enter(World, Parameters, Facts),
+    guarded(best_actions(Program, World, Actions)).
 
 %!  answer(+Program, +World, +Parameters, +Facts, +Visited, -Actions) is det.
 %   Actions has what `policy.pl` would answer, or nothing. Visited is `none`, or the text

@@ -3,6 +3,8 @@
             read_terms/4,               % +File, +Text, +Module, -Terms
             read_typed/3                % +Text, +Module, -Term
           ]).
+:- use_module(library(lists), [memberchk/2]).
+:- use_module(library(prolog_code), [comma_list/2]).
 :- use_module('../runtime/faults', [fault/3]).
 :- use_module('../runtime/guard', [message_text/2]).
 :- use_module('../runtime/limits', [shallow/1]).
@@ -11,7 +13,8 @@
 */
 
 %!  read_data_term(+In, +File, +Options, -Term, -Line) is det.
-%   Read the next Term, with these Options of read_term/3.
+%   Read the next Term, with these Options of read_term/3. With commas(flat), the commas
+%   at its top do not count as nesting.
 %   @error A term that cannot be read, with its line in File.
 
 read_data_term(In, File, Options, Term, Line) :-
@@ -20,7 +23,8 @@ read_data_term(In, File, Options, Term, Line) :-
           error(Error, Context),
           unreadable(File, In, Error, Context)),
     stream_position_data(line_count, Position, Line),
-    ( shallow(Term) -> true ; fault(File:Line, "this term is nested more than 500 deep", []) ).
+    ( memberchk(commas(flat), Options), nonvar(Term) -> comma_list(Term, Parts) ; Parts = Term ),
+    ( shallow(Parts) -> true ; fault(File:Line, "this term is nested more than 500 deep", []) ).
 
 unreadable(File, In, Error, Context) :-
     (   subsumes_term(stream(_, _, _, _), Context), arg(2, Context, Line), Line > 0
@@ -39,16 +43,19 @@ unreadable(File, In, Error, Context) :-
 %   Terms has a Term-Line for each term in Text.
 
 read_terms(File, Text, Module, Terms) :-
-    setup_call_cleanup(open_string(Text, In), terms(In, File, Module, Terms), close(In)).
+    text_terms(File, Text, [module(Module)], Terms).
 
-terms(In, File, Module, Terms) :-
-    read_data_term(In, File, [module(Module)], Term, Line),
+text_terms(File, Text, Options, Terms) :-
+    setup_call_cleanup(open_string(Text, In), terms(In, File, Options, Terms), close(In)).
+
+terms(In, File, Options, Terms) :-
+    read_data_term(In, File, Options, Term, Line),
     (   Term \== end_of_file
     ->  Terms = [Term-Line|Rest],
-        terms(In, File, Module, Rest)
+        terms(In, File, Options, Rest)
     ;   at_end_of_stream(In)
     ->  Terms = []
-    ;   terms(In, File, Module, Terms)
+    ;   terms(In, File, Options, Terms)
     ).
 
 %!  read_typed(+Text, +Module, -Term) is det.
@@ -57,7 +64,7 @@ terms(In, File, Module, Terms) :-
 read_typed('', _, []) :- !.
 read_typed(Text, Module, Term) :-
     ( sub_string(Text, _, 1, 0, ".") -> Closed = Text ; string_concat(Text, "\n.", Closed) ),
-    catch(read_terms(input, Closed, Module, Terms), error(rrl(_, Cause), _),
+    catch(text_terms(input, Closed, [module(Module), commas(flat)], Terms), error(rrl(_, Cause), _),
           fault([], "cannot read `~w`: ~w", [Text, Cause])),
     (   Terms = [Term-_]
     ->  true

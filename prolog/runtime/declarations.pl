@@ -46,7 +46,7 @@ contract(Head, asked) :-
     member(Head, [start(_), legal(_), solved, optimal_steps(_), expert(_)]).
 contract(Head, free) :-
     member(Head, [ foreseeable, sprite(_, _, _, _, _), caption(_), key(_, _), type(_),
-                   max_lookahead(_) ]).
+                   max_lookahead(_), timer(_) ]).
 
 %!  offers(+World, ?Head) is nondet.
 %   World defines Head, a predicate of the contract, in that sense.

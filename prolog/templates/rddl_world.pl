@@ -7,6 +7,9 @@ fluent(instance(term, term, term)).     % Horizon, Discount, the most actions in
 fluent(clock(term)).
 fluent(chosen(term)).
 action(noop).
+timer(clock(_)).
+default(max_work, 1_000_000_000).
+default(round_steps, 100_000).
 
 parameter(problem, any, 'The name of an instance to start from, or any').
 

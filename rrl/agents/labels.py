@@ -38,6 +38,18 @@ class Labels(NamedTuple):
     """Whether there is, or will be if plain conditions fall short."""
     least_price: float = 0
     """Of a test, in fitting: among few noisy labels, one that helps a little may do so by luck."""
+    price_share: float = 1
+    """Of the usual price, where much of any list's regret is noise that no test can remove."""
+    is_local: bool = False
+    """Whether to prefer features near the action, since no larger case will catch others out."""
+    unlike: Sequence[State] = ()
+    """States of a new kind, on which features that have seemed the same may differ."""
+    gains: Floats | None = None
+    """For each example, what it gains on its state's mean. With these, tests may have weights."""
+    floor: float = 0.01
+    """A mean regret so small that a fit does not care to remove a share of it."""
+    is_decisive: bool = False
+    """Whether they tell close candidates apart better than play could."""
     lenient: Floats | None = None
     """Regrets that forgive a move towards any lasting progress, though not the shortest way."""
     planned: Sequence[State] = ()

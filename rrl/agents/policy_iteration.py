@@ -22,6 +22,7 @@ from rrl.agents.climbs import Changes, Climbers
 from rrl.agents.labellers.base import Labeller, NothingToLabel
 from rrl.agents.labellers.experience import ExperienceLabeller, ExperienceSettings
 from rrl.agents.labellers.imitation import ImitationLabeller
+from rrl.agents.labellers.paired import PairedLabeller, PairedSettings
 from rrl.agents.labellers.rollouts import RolloutLabeller, RolloutSettings
 from rrl.agents.labellers.search import SearchLabeller, SearchSettings
 from rrl.agents.labellers.trials import SizeFails
@@ -34,25 +35,39 @@ from rrl.policy.paired import Objective, PairedEvaluation
 from rrl.search.simulator import Game, Trial
 from rrl.settings import setting
 from rrl.world import Action, Episode, Program, State, World, play
+from rrl.world.protocol import Rewindable
 
 LABELLERS: dict[str, type[Labeller]] = {
     "search": SearchLabeller,
+    "paired": PairedLabeller,
     "rollouts": RolloutLabeller,
     "fitted_q": ExperienceLabeller,
     "imitation": ImitationLabeller,
 }
+WITH_COPIES = "search", "paired"
+"""The labellers for which copies of an environment can stand in for restarts."""
 POLICY_CLASSES: dict[str, type[PolicyClass[Any]]] = {"rules": RuleClass, "scores": ScoreClass}
 
 MAX_SHOWN = 200
 """Steps of the episode that shows how a round went."""
+CLEARLY = 2.5
+"""Standard errors."""
 FINALISTS = 2
+FINAL_HEATS = 3
+"""Under noise, a final replays at most so many times the trials of a heat."""
 THRIFT = 0.1
 """The price of complexity in choosing where a second climb starts."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class PolicyIterationSettings(
-    AgentSettings, SearchSettings, RolloutSettings, ExperienceSettings, RuleSettings, ScoreSettings
+    AgentSettings,
+    SearchSettings,
+    PairedSettings,
+    RolloutSettings,
+    ExperienceSettings,
+    RuleSettings,
+    ScoreSettings,
 ):
     discount: float = setting(0.97, "gamma: what a reward one step later is worth", high=1)
     labeller: str = setting(
@@ -84,8 +99,8 @@ class PolicyIteration(Agent):
     ) -> None:
         super().__init__(world, settings, rng)
         self.policy_class = POLICY_CLASSES[settings.policy_class](self)
-        best = "search" if world.capabilities.restartable else "fitted_q"
-        self._use_labeller(best if settings.labeller == "auto" else settings.labeller)
+        self._look_into(world)
+        self._use_labeller(_suited(world) if settings.labeller == "auto" else settings.labeller)
         self.evaluation = PairedEvaluation({self.policy_class.blank(): 0}, Objective())
         self.rounds_without_gain = self.rounds_without_fault = 0
         self.climbers = Climbers(self)
@@ -103,6 +118,7 @@ class PolicyIteration(Agent):
 
     def enter(self, world: World) -> None:
         super().enter(world)
+        self._look_into(world)
         self.labeller.renew()
         self.evaluation.units = {}  # its trials are of another world
         self.rounds_without_gain = self.rounds_without_fault = 0
@@ -137,7 +153,9 @@ class PolicyIteration(Agent):
             self.evaluation = PairedEvaluation(kept, labels.objective)
             return
         self.evaluation, self.is_given = self._evaluate(fit, labels.objective, budget), False
-        if labels.derives:
+        if labels.is_decisive and self._favourite_stands():
+            gain = 0.0
+        elif labels.derives and self.evaluation.can_play:
             self._climb_from_two(budget)
             self._play_final(previous, budget)
             gain = self.evaluation.sure_gain(self.evaluation.leader(), incumbent)
@@ -169,6 +187,15 @@ class PolicyIteration(Agent):
     def _polishes(self) -> bool:
         return self.settings.polish_steps > 0 and self.labeller_name == "search"
 
+    def _favourite_stands(self) -> bool:
+        """Let the best fit lead, if no other candidate is clearly better in play."""
+        heat = self.evaluation
+        level = heat.rematch(dict.fromkeys(heat.handicaps, 0.0), heat)
+        level.margin = CLEARLY
+        if stands := level.leader() == level.favourite:
+            self.evaluation = level
+        return bool(stands)
+
     def _climb_from_two(self, budget: Budget) -> None:
         """The best, and a simple candidate: one that plays badly may be a change from the best."""
         evaluation, complexity = self.evaluation, self.policy_class.complexity
@@ -186,9 +213,16 @@ class PolicyIteration(Agent):
         Among thousands of features, some will have won this round's own trials by luck.
         """
         heat = self.evaluation
+        if heat.objective.is_noisy and budget.spent and previous.trials:
+            self.evaluation = previous  # a heat that was cut short is mostly luck
+            return
         earlier = previous if previous.units and previous.objective == heat.objective else heat
         finalists = [previous.leader(), *earlier.ranking()[:FINALISTS], *heat.ranking()[:FINALISTS]]
+        if heat.objective.is_noisy:
+            finalists = [previous.leader(), *heat.ranking()[:FINALISTS]]
         self.evaluation = final = heat.rematch({x: self.price(x) for x in finalists}, earlier)
+        if heat.objective.is_noisy:
+            final.keep_last(FINAL_HEATS * len(heat.trials))
         self.labeller.play_more(final, budget)
         self._climb(final.leader(), self.policy_class.simpler, budget)
         final.prefer_simple()
@@ -227,21 +261,29 @@ class PolicyIteration(Agent):
                 self.evaluation = self._evaluate(Fit({leader: 0}), strict, budget)
             self._climb(leader, self.policy_class.neighbours, budget)
 
+    def _look_into(self, world: World) -> None:
+        if isinstance(world, Rewindable) and self.settings.labeller in ("auto", *WITH_COPIES):
+            world.try_copying()
+
     def _use_labeller(self, name: str) -> None:
-        if LABELLERS[name].needs_restarts and not self.world.capabilities.restartable:
+        can = self.world.capabilities
+        is_copied = can.rewindable and name in WITH_COPIES
+        if LABELLERS[name].needs_restarts and not (can.restartable or is_copied):
             raise RRLError(
                 f"labelling by {name} must restart from visited states, and "
-                f"{self.world.domain.name} cannot, since its dynamics are not in Prolog; "
+                f"{self.world.domain.name} cannot, since its dynamics are not in Prolog"
+                f"{' and it cannot be copied' * (name in WITH_COPIES)}; "
                 "choose another learner"
             )
         self.labeller_name, self.labeller = name, LABELLERS[name](self, self.policy_class)
 
     def _fall_back(self, cause: str) -> None:
-        """Learn from experience where search cannot be done, if the choice was left open."""
+        """Go on with the next labeller that may do, if the choice was left open."""
         if self.settings.labeller != "auto":
             raise RRLError(f"there is nothing to learn from: {cause}")
         traces = self.labeller.state.traces
-        self._use_labeller("fitted_q")
+        is_copied = self.world.capabilities.rewindable and self.labeller_name == "search"
+        self._use_labeller("paired" if is_copied and cause else "fitted_q")
         for trace in traces:
             self.learn(trace)
 
@@ -258,6 +300,9 @@ class PolicyIteration(Agent):
         return self.policy().act(state)
 
     def learn(self, episode: Episode) -> None:
+        is_copied = self.world.capabilities.rewindable and self.labeller_name in WITH_COPIES
+        if is_copied and self.settings.labeller == "auto":
+            self._fall_back("")  # no copy can be set to the states of a trace
         self.labeller.learn(episode, self.evaluation)
 
     def policy(self) -> Policy:
@@ -270,7 +315,7 @@ class PolicyIteration(Agent):
         if (
             not self.episodes
             and self.settings.labeller == "auto"
-            and self.labeller_name == "search"
+            and self.labeller_name in WITH_COPIES
         ):
             self._fall_back("")  # guidance alone
         leader = self.evaluation.leader()
@@ -323,3 +368,12 @@ class PolicyIteration(Agent):
         )
         self.rounds_without_gain, self.rounds_without_fault = map(int, data["rounds_without"])
         self.is_given = bool(data.get("is_given"))
+
+
+def _suited(world: World) -> str:
+    """Return the labeller for a world. Exact search says little of one that is mostly luck."""
+    can = world.capabilities
+    if not (can.restartable or can.rewindable):
+        return "fitted_q"
+    is_noisy = not can.deterministic and (can.rewindable or "timer" in world.domain.defines)
+    return "paired" if is_noisy else "search"

@@ -1,5 +1,6 @@
 """Refusing text nested so deeply that Prolog's reader, which recurses in C, would crash."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -11,6 +12,9 @@ MAX_DEPTH = 500
 _BRACKET = re.compile(
     r"""[][(){}]|%.*|/\*(?s:.*?)(?:\*/|\Z)|\b0'\\?.|(['"`])(?:\\x?\w+\\|\\.|(?!\1).)*+\1?"""
 )
+_QUOTE_OR_COMMENT = re.compile(r"""['"`%/]""")
+_NO_BRACKET = re.compile(r"[^][(){}]+")
+_NESTS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 
 def read_prolog(path: Path) -> str:
@@ -20,6 +24,8 @@ def read_prolog(path: Path) -> str:
 
 def shallow(text: str, source: str) -> str:
     """Return the text, unless its brackets nest too deeply."""
+    if _is_flat(text):
+        return text
     depth = 0
     for match in _BRACKET.finditer(text):
         depth += (match[0] in "([{") - (match[0] in ")]}")
@@ -27,3 +33,11 @@ def shallow(text: str, source: str) -> str:
             line = text.count("\n", 0, match.start()) + 1
             raise RRLError(f"{source}:{line}: brackets are nested more than {MAX_DEPTH} deep")
     return text
+
+
+def _is_flat(text: str) -> bool:
+    """A quick check, which is enough for most lists of facts."""
+    if len(text) <= MAX_DEPTH or _QUOTE_OR_COMMENT.search(text):
+        return len(text) <= MAX_DEPTH
+    brackets = _NO_BRACKET.sub("", text)
+    return max(itertools.accumulate(map(_NESTS.__getitem__, brackets)), default=0) <= MAX_DEPTH

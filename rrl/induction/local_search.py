@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
 
 from rrl.logic.literals import (
     Atom,
+    Comparison,
     Negation,
     Test,
     Toward,
@@ -92,6 +93,28 @@ def with_another_condition(rules: Rules, others: Sequence[Rule]) -> list[Rules]:
             new = (c for c in other.within(scope).conditions if c not in own and not c.cost)
             found += [put(Rule(scope, (*own, c)), i, rules, instead=True) for c in new]
     return list(dict.fromkeys(found))
+
+
+def retuned(rules: Rules) -> list[Rules]:
+    """Halve or double a weight in a derived test, or make its bound 0."""
+    found = []
+    for i, rule in enumerate(rules):
+        for j, condition in enumerate(rule.conditions):
+            *readings, last = condition.test
+            for other in _reweighted(last) if isinstance(last, Comparison) else ():
+                new = replace(condition, test=(*readings, other))
+                conditions = (*rule.conditions[:j], new, *rule.conditions[j + 1 :])
+                found.append(put(Rule(rule.scope, conditions), i, rules, instead=True))
+    return found
+
+
+def _reweighted(term: Any) -> Iterator[Any]:
+    for i, part in reversed(list(enumerate(getattr(term, "args", ())))):
+        others: Iterable[Any] = _reweighted(part)
+        if isinstance(part, float):
+            others = [float(f"{part * x:.2g}") for x in (2, 0.5)] if term.name == "*" else [0]
+        for other in others:
+            yield type(term)(term.name, (*term.args[:i], other, *term.args[i + 1 :]))
 
 
 def _shortened(rule: Rule) -> Iterator[Rule]:

@@ -3,7 +3,7 @@
 In each state the first rule that proposes an action decides. Since objects' names are arbitrary,
 the state's regret is then the mean of those actions'. A list is scored by
 
-    log(mean regret + NEGLIGIBLE) + penalty * complexity
+    log(mean regret + negligible) + penalty * complexity
 
 so that each test must remove a share of the regret that remains. Noise buys few tests that way,
 while a rare true exception is still worth a rule once the rest is exact. Lower is better.
@@ -72,6 +72,7 @@ class RuleSearch:
         trust: Floats | None = None,
         noise: float = 0,
         penalty: float = 0.1,
+        negligible: float = NEGLIGIBLE,
     ) -> None:
         """Take a regret for each example, about 1 for a wasted step, and a weight for each state.
 
@@ -79,7 +80,8 @@ class RuleSearch:
         differences up to `noise` are ignored.
         """
         self.candidates, self.table, self.penalty = candidates, table, penalty
-        self.weights = self._class_weights(weights)
+        self.negligible, self.weights = negligible, self._class_weights(weights)
+        self._tiny = min(negligible, NEGLIGIBLE)
         self._doubts = np.ones(len(regrets)) if trust is None else trust, noise
         self._rules: dict[_Draft, Rule] = {}
         kinds, self._floors = RuleTable.of(candidates, table, regrets, *self._doubts)
@@ -120,10 +122,12 @@ class RuleSearch:
         return float(self.weights @ self._floors)
 
     def is_exact(self, rules: Rules) -> bool:
-        return self.regret(rules) < NEGLIGIBLE / 2 and self.floor() < NEGLIGIBLE
+        return self.regret(rules) < self._tiny / 2 and self.floor() < self._tiny
 
     def score(self, rules: Rules) -> float:
-        return math.log(self.regret(rules) + NEGLIGIBLE) + self.penalty * total_complexity(rules)
+        return math.log(self.regret(rules) + self.negligible) + self.penalty * total_complexity(
+            rules
+        )
 
     def restated(self, rules: Rules) -> Rules:
         """Return as much of some rules as these candidates can say, in the simplest terms."""
@@ -136,7 +140,7 @@ class RuleSearch:
         lists = [self.improve(self.restated(known))] if known else []
         for tolerance in tolerances:
             lists.append(self.improve(self.cover(tolerance)))
-            if min(map(self.regret, lists)) < NEGLIGIBLE / 2:
+            if min(map(self.regret, lists)) < self._tiny / 2:
                 break
         return min(lists, key=self.score)
 
@@ -145,7 +149,7 @@ class RuleSearch:
         rules: Rules = ()
         while len(rules) < MAX_RULES:
             weights = self._undecided(rules)
-            charge = tolerance * self.penalty * (NEGLIGIBLE + 0.1 * weights.sum())
+            charge = tolerance * self.penalty * (self.negligible + 0.1 * weights.sum())
             if not (best := self._best_rule(weights, np.full(len(weights), tolerance), charge)):
                 break
             rules += (best,)
@@ -163,7 +167,7 @@ class RuleSearch:
                     self._class_regrets(rules[place + instead :]),
                 )
                 best = self._best_rule(
-                    *stakes, 0.7 * self.penalty * (self.regret(rules) + NEGLIGIBLE)
+                    *stakes, 0.7 * self.penalty * (self.regret(rules) + self.negligible)
                 )
                 if best and best not in rules:
                     yield self.prune(put(best, place, rules, instead=bool(instead)))
@@ -194,7 +198,7 @@ class RuleSearch:
         for draft in filter(None, map(self._draft, rules)):
             found[draft.kind] += [max(column, ~column) for column in draft.columns]
         whole = [replace(kind, focus=None) for kind in self._kinds]
-        charge = self.penalty * (self.regret(rules) + NEGLIGIBLE)
+        charge = self.penalty * (self.regret(rules) + self.negligible)
         for draft, _, _, _, stakes in self._slots(rules, new_rules=True):
             kind = whole[draft.kind]
             gains, hopes = kind.refinements(draft.columns, *stakes)
@@ -217,7 +221,7 @@ class RuleSearch:
 
     def edits(self, rules: Rules, count: int, *, new_rules: bool = False) -> list[Rules]:
         """Return lists with one test or key swapped or added, a few for each slot, best first."""
-        found, charge = [], self.penalty * (self.regret(rules) + NEGLIGIBLE)
+        found, charge = [], self.penalty * (self.regret(rules) + self.negligible)
         for draft, after, place, instead, stakes in self._slots(rules, new_rules=new_rules):
             kind = self._kinds[draft.kind]
             gains, _ = kind.refinements(draft.columns, *stakes)

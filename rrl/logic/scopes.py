@@ -61,3 +61,8 @@ class Scope(Struct, frozen=True, cache_hash=True):
     def opened(self, closed: Test) -> Test:
         """Return a test that needs only the root, with new variables that are new here too."""
         return renumbered(closed, len(self.root.types), len(self.types))
+
+
+def pair_type(first: str, second: str) -> str:
+    """Return the type of the objects `A-B`. Two arguments of an action make one, side by side."""
+    return f"{first}-{second}"

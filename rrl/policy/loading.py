@@ -1,6 +1,7 @@
 """From what a user names to a policy: a run folder, a file of rules, or a baseline."""
 
 import os
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
@@ -12,7 +13,14 @@ from rrl.policy.base import Policy, PolicyLike, policy_from_data
 from rrl.policy.baselines import BASELINES
 from rrl.policy.rules import read_rules
 from rrl.world import Action, Domain, PrologWorld, State, World
-from rrl.world.loading import Parameters, WorldLike, built_in_worlds, world_path
+from rrl.world.loading import (
+    Parameters,
+    WorldLike,
+    built_in_worlds,
+    is_environment,
+    open_world,
+    world_path,
+)
 
 
 class Acts(Protocol):
@@ -63,6 +71,8 @@ def is_run_folder(world: object) -> bool:
 
 def named_world(world: WorldLike, parameters: Parameters = None) -> World:
     """Return a copy of a world, given in any form. A run folder stands for its own."""
+    if is_environment(world):
+        return open_world(world, parameters)[0]
     if isinstance(world, str | os.PathLike):
         is_run = is_run_folder(world)  # a vocabulary, with no start/1, will do too
         world = (
@@ -83,10 +93,18 @@ def player_and_world(
             return loaded, loaded.world.with_parameters()
         policy = load_policy(policy)
     if isinstance(policy, Policy):
-        return policy, named_world(world or policy.world, parameters)
+        return policy, named_world(world or _playable(policy.world), parameters)
     if not hasattr(policy, "act") or not world:
         raise RRLError("give a policy (run.policy, or a run folder), and then perhaps a world")
     return policy, named_world(world, parameters)
+
+
+def _playable(world: World) -> World:
+    """Only play needs a saved run's environment, so Gymnasium is imported no sooner."""
+    if isinstance(world, PrologWorld) and not world.capabilities.restartable:
+        played: World = import_module("rrl.world.gym_loading").with_environment(world)
+        return played
+    return world
 
 
 def _read_run(path: Path) -> Policy:

@@ -19,6 +19,7 @@ FAILURE = 4.0
 STRICT_REVISIT_STEPS = 50
 """A revisit costs a step or two in a small case, but may cost thousands in a large one."""
 MIN_TRIALS = 3
+FIRST_HEAT = 8
 
 
 class Objective(NamedTuple):
@@ -38,6 +39,8 @@ class Objective(NamedTuple):
     """Whether all that matters is to reach the goal in few steps."""
     caution: float = 0
     """What a failure costs on top, where it is likely to be more common in larger cases."""
+    is_noisy: bool = False
+    """Whether luck sways a game more than a small change of policy does."""
 
     def strict(self) -> "Objective":
         return self._replace(revisit_steps=STRICT_REVISIT_STEPS)
@@ -124,6 +127,15 @@ class PairedEvaluation(Generic[T]):
         new.games = {each: dict(earlier.games.get(each, {})) for each in handicaps}
         return new
 
+    def keep_last(self, count: int) -> None:
+        """Forget all but so many trials."""
+        if (first := len(self.trials) - count) > 0:
+            self.trials, self._referred = self.trials[first:], (0, 0)
+            for games in self.games.values():
+                kept = {index - first: game for index, game in games.items() if index >= first}
+                games.clear()
+                games.update(kept)
+
     def between(self, holder: T, play: Player[T] | None) -> "PairedEvaluation[T]":
         """Return a copy in which `play` judges rivals of `holder`. With none, it can be pickled."""
         new = PairedEvaluation(self.handicaps, self.objective, play)
@@ -192,6 +204,8 @@ class PairedEvaluation(Generic[T]):
 
         It plays the trials where `holder` has most to lose first, and gives up once hope is gone.
         """
+        if self.objective.is_noisy:
+            return self._beats_surely(rival, holder, handicap)
         costs = self.costs(holder)
         room = np.maximum(costs, 0) + 0.05
         needed, gained, seen = handicap * len(costs) + 1e-9, 0.0, 0.0
@@ -201,6 +215,20 @@ class PairedEvaluation(Generic[T]):
             if gained + (room.sum() - seen) * (max(gained / seen, 0) + 1 / (count + 2)) < needed:
                 return False
         return gained > needed
+
+    def _beats_surely(self, rival: T, holder: T, handicap: float) -> bool:
+        """Double the trials while it may yet win. A longer one must win by a standard error."""
+        costs = self.costs(holder)
+        count = max(min(FIRST_HEAT, len(costs) // 4), 1)
+        while True:
+            games = self._games(rival, range(min(count, len(costs))))
+            gains = [costs[i] - self._cost(i, game) for i, game in enumerate(games)]
+            mean, error = mean_and_error(np.array(gains))
+            if count >= len(costs):
+                return mean - error * (handicap >= 0) > handicap
+            if mean + error * (1 - 2 * count / len(costs)) < handicap:
+                return False
+            count *= 2
 
     def _games(self, candidate: T, indices: Sequence[int]) -> list[Game]:
         known = self.games.setdefault(candidate, {})

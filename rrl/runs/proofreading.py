@@ -1,12 +1,14 @@
 """What is wrong with a world, as far as its clauses show without playing it."""
 
 import difflib
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rrl import engine
 from rrl.features import Bias
 from rrl.features.bias import NUMBER
+from rrl.logic.scopes import pair_type
 from rrl.world import World
 
 
@@ -47,6 +49,11 @@ def _misspelt_types(world: World) -> Iterator[Finding]:
     types, bias = engine.ask("checks:types", world.domain.module), Bias.of(world)
     read = sorted({type_ for kind, type_, _ in types if kind != "action"})
     named = [*read, *(type_ for type_, _ in bias.constants), NUMBER, "term"]
+    # An argument is also read as half of a pair.
+    own = [type_ for kind, type_, _ in types if kind == "action"]
+    named += [
+        x for pair in itertools.permutations(own, 2) if pair_type(*pair) in read for x in pair
+    ]
     for kind, type_, where in types:
         if kind == "action" and bias.derived and not any(bias.fits(type_, t) for t in named):
             cause = f"{where}no fluent, background predicate or constant has the type {type_}"

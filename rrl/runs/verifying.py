@@ -177,7 +177,7 @@ def _optima(reach: Reach, starts: Collection[State]) -> Iterator[tuple[State, Ga
                 return
             solution = Solution(space, DISCOUNT, haste=1e-3)
             # Where starts are few, many lie in the space of another.
-            for number in range(len(space.nodes) if are_few else 1):
+            for number in range(len(space.graph.sizes) if are_few else 1):
                 if (state := start._replace(facts=space.state(number).facts)) in starts:
                     known[state] = solution.best_game(number)
         if best := known.get(start, Game(0, 0, 0, True, False)):

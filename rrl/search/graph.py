@@ -29,6 +29,8 @@ class Graph:
     counts: Floats
     dead_end: float | None = None
     """The `floor`, if it is not to follow from the cost of a step."""
+    durations: Floats | None = None
+    """Of each transition, if some take no time."""
 
     def __post_init__(self) -> None:
         self.firsts = np.cumsum(self.sizes) - self.sizes
@@ -130,7 +132,8 @@ class Graph:
     def targets(self, values: Floats, discount: float) -> Floats:
         """Return each example's mean reward, plus the discounted value of what followed."""
         ends = [0.0, self.floor(discount)]
-        return self.mean(self.rewards + discount * np.append(values, ends)[self.afters])
+        factors = discount if self.durations is None else discount**self.durations
+        return self.mean(self.rewards + factors * np.append(values, ends)[self.afters])
 
     def best(self, q: Floats) -> Floats:
         return np.asarray(np.maximum.reduceat(q, self.firsts))

@@ -8,7 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from rrl import engine
+from rrl.arrays import Floats
 from rrl.seeds import derived_seed
 from rrl.world import Action, Program, State, Transition, World
 from rrl.world.domain import Domain, read_reply
@@ -21,6 +24,7 @@ WARM_UP_SECONDS = 2.0
 RANDOM = ""
 """In place of clauses, for random play."""
 _STEPS_A_CALL = 200
+_REMEMBERED_CHOICES = 2000
 
 
 class Trial(NamedTuple):
@@ -76,6 +80,15 @@ class RolloutPlan(NamedTuple):
     discount: float
 
 
+class Rollouts(NamedTuple):
+    """How paired rollouts go on; see `paired.pl`."""
+
+    horizon: int
+    limit: int
+    discount: float
+    epsilon: float
+
+
 class Estimate(NamedTuple):
     """A state whose `actions` are those tried. Features are an action's kind, then its numbers."""
 
@@ -90,10 +103,11 @@ class Simulator:
     """Plays one policy. The methods' work is described in `prolog/bridge/search`."""
 
     def __init__(self, module: str, clauses: str) -> None:
-        self.world, self._is_random = module, clauses == RANDOM
+        self.world, self.is_random = module, clauses == RANDOM
         self.program = Program(module, clauses)
         self.actions: list[Action] = []
         """Those of the last game."""
+        self.choice = lru_cache(_REMEMBERED_CHOICES)(self.program.choice)
 
     @engine.exclusively()
     def game(
@@ -116,7 +130,7 @@ class Simulator:
         )
         sums, ending = [float(reward)] * 2 + [0.0] * 3, "more"
         skipping = "strict" if is_strict else f"skipping({max_skips})"
-        manner = "random" if self._is_random else skipping if skip_visited else "greedy"
+        manner = "random" if self.is_random else skipping if skip_visited else "greedy"
         while ending == "more":
             steps = len(self.actions)
             plan = (
@@ -156,6 +170,20 @@ class Simulator:
     def here(self, *, listing: bool = True) -> State:
         """Return the state where the last game ended; without `listing`, leave out its actions."""
         return read_reply(engine.lines("search/games:here", self.world, listing))[1]
+
+    def returns(
+        self, state: State, firsts: Sequence[Action | None], seeds: Sequence[int], plan: Rollouts
+    ) -> tuple[Floats, Floats]:
+        """Return the returns of paired rollouts, with a row for each seed; and their steps."""
+        where = self.program.module, self.world, state.parameters, state.facts
+        text = ",".join(f"[{first or ''}]" for first in firsts)
+        reply = engine.lines("search/paired:paired_returns", *where, f"[{text}]", seeds, list(plan))
+        numbers = np.array(reply, float).reshape(len(seeds), len(firsts), 2)
+        return numbers[..., 0], numbers[..., 1]
+
+    def last_choice(self, seed: int) -> int:
+        """Go on to the last choice of this turn, and return the steps that it took."""
+        return int(engine.call("search/paired:last_choice", self.program.module, self.world, seed))
 
     def estimate(
         self, state: State, seed: int, shown: Sequence[Action], plan: RolloutPlan

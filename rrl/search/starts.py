@@ -59,4 +59,4 @@ def with_goals(world: World, start: State, how: str, goals: int, rng: np.random.
 def listed(world: World, state: State) -> State:
     """Return a state with its legal actions."""
     reply = engine.lines("worlds:read_state", world.domain.module, state.parameters, state.facts)
-    return read_reply(reply)[1]
+    return read_reply(reply)[1]._replace(origin=state.origin)

@@ -1,54 +1,42 @@
 """A Gymnasium environment as a world. Its dynamics stay in Python; what facts mean is in Prolog."""
 
+import contextlib
 import copy
 import json
 import math
-import os
 import random
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from rrl.errors import RRLError
 from rrl.seeds import derived_seed
 from rrl.world.domain import Domain
+from rrl.world.gym_copies import CannotCopy, Luck
+from rrl.world.protocol import MAX_KEPT
 from rrl.world.state import Action, Capabilities, State
 
 _REMEMBERED_STATES = 10_000
+_PROBES, _PROBE_STEPS = 12, 15
+_Origin: TypeAlias = tuple[dict[str, Any], int, list[tuple[Action, int]]]
+"""The parameters, the seed of the reset, and each move since with its luck."""
 
 
-def from_gymnasium(
-    env: Any,
-    declarations: str | os.PathLike[str],
-    /,
-    *,
-    facts: Callable[[Any], Iterable[str] | str],
-    actions: Sequence[str] | Mapping[str, Any] | Callable[[Action], Any],
-    **parameters: Any,
-) -> "GymWorld":
-    """Make a world of any Gymnasium environment.
-
-    Args:
-        env: an id, or a function that makes the environment; either is given the world's
-            parameters as keywords. Or an environment, which is copied.
-        declarations: a Prolog file with the fluents, the actions, `legal/1` and any background.
-        facts: gives the ground facts of an observation, as in `["taxi(0,3)", "aboard"]`.
-        actions: the term for each action of a `Discrete` space, in order; or a mapping, or a
-            function, from such a term to the environment's action.
-    """
-    domain = Domain(Path(declarations))
-    if "solved" in domain.defines and "terminal" not in domain.defines:
-        raise RRLError(f"{declarations}: solved/0 is read only where terminal/0 holds; define both")
-    if isinstance(actions, Mapping):
-        actions = {domain.read_action(term): action for term, action in actions.items()}
-    elif not callable(actions):
-        actions = list(map(domain.read_action, actions))
-    return GymWorld(Adapter(env, facts, actions), domain, parameters)
+def made(env: Any, parameters: Mapping[str, Any]) -> Any:
+    if not isinstance(env, str):
+        return env(**parameters) if callable(env) else copy.deepcopy(env)
+    try:
+        import gymnasium
+    except ImportError:
+        raise RRLError("this needs Gymnasium: pip install 'relational-rl[gymnasium]'") from None
+    try:
+        return gymnasium.make(env, **parameters)
+    except (gymnasium.error.Error, TypeError) as error:
+        raise RRLError(f"cannot make the environment {env}: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -60,16 +48,7 @@ class Adapter:
     actions: Sequence[Action] | Mapping[Action, Any] | Callable[[Action], Any]
 
     def make(self, parameters: Mapping[str, Any]) -> Any:
-        if not isinstance(self.env, str):
-            return self.env(**parameters) if callable(self.env) else copy.deepcopy(self.env)
-        try:
-            import gymnasium
-        except ImportError:
-            raise RRLError("this needs Gymnasium: pip install 'relational-rl[gymnasium]'") from None
-        try:
-            return gymnasium.make(self.env, **parameters)
-        except (gymnasium.error.Error, TypeError) as error:
-            raise RRLError(f"cannot make the environment {self.env}: {error}") from error
+        return made(self.env, parameters)
 
     def text(self, observation: Any) -> str:
         facts = self.facts(observation)
@@ -122,32 +101,36 @@ class GymWorld:
         self._seed = self._episodes = 0
         self._drawn: dict[str, Any] | None = None
         self._state: State | None = None
+        self._origin: _Origin = {}, 0, []
+        self._copies: dict[str, tuple[Callable[[], Any], State]] = {}
+        self._luck = Luck()
+        self._read = lru_cache(_REMEMBERED_STATES)(partial(_read, domain))
         self._close: Callable[[], object] = lambda: None
         # An environment is made now, so that a mistake shows at once, and to ask its step limit.
-        self._open({n: v[-1] if type(v) is list else v for n, v in self.parameters.items()})
+        self._open(last_values(self.parameters))
         self.defaults = _step_limit(self._env) | domain.defaults
         self.close()
 
     def _open(self, drawn: dict[str, Any]) -> None:
-        self.close()
-        self._env = self.adapter.make(drawn)
+        self._close()
+        self._env = self._own = self.adapter.make(drawn)
         self._close = weakref.finalize(self, self._env.close)
         self._action = self.adapter.translator(self._env.action_space)
-        self._read = lru_cache(_REMEMBERED_STATES)(
-            partial(self.domain.read_state, parameters=drawn)
-        )
         self._drawn = drawn
 
     def close(self) -> None:
         """Close the environment. The next episode makes another."""
         self._close()
         self._drawn = self._state = None
+        self._copies.clear()
 
     def __repr__(self) -> str:
         return f"<world {self.domain.name} {self.domain.parameters_text(self.parameters)}>"
 
     def with_parameters(self, **parameters: Any) -> "GymWorld":
-        return self.maker(self.domain, self.domain.changed(self.parameters) | parameters)
+        other = self.maker(self.domain, self.domain.changed(self.parameters) | parameters)
+        other.capabilities = self.capabilities
+        return other
 
     def start(self, seed: int | None = None) -> State:
         if seed is not None:
@@ -155,9 +138,14 @@ class GymWorld:
         chance = random.Random(derived_seed(self._seed, "episode", self._episodes))
         self._episodes += 1
         drawn = {n: chance.choice(v) if type(v) is list else v for n, v in self.parameters.items()}
+        return self._reset(drawn, chance.getrandbits(31))
+
+    def _reset(self, drawn: dict[str, Any], seed: int) -> State:
         if drawn != self._drawn:
             self._open(drawn)
-        observation, _ = self._env.reset(seed=chance.getrandbits(31))
+        self._env, self._origin = self._own, (drawn, seed, [])
+        self._parameters = json.dumps(drawn)
+        observation, _ = self._env.reset(seed=seed)
         return self._arrive(observation, terminated=False, truncated=False)
 
     def step(self, state: State, action: Action) -> tuple[float, State]:
@@ -168,16 +156,87 @@ class GymWorld:
             )
         state.must_allow(action)
         self.steps += 1
+        return self._step(action)
+
+    def _step(self, action: Action) -> tuple[float, State]:
+        state = self._state
         observation, reward, terminated, truncated, _ = self._env.step(self._action(action))
         if not math.isfinite(reward):
-            raise RRLError(f"the reward for {action} in {state.facts} is {reward}")
+            raise RRLError(f"the reward for {action} in {state and state.facts} is {reward}")
         return float(reward), self._arrive(observation, terminated, truncated)
+
+    def try_copying(self) -> None:
+        """Play a few episodes, and each again in copies: with the same luck, and with another."""
+        probe, verdicts = self.with_parameters(), []
+        with contextlib.suppress(CannotCopy):
+            verdicts = [probe._probe(seed) for seed in range(_PROBES)]
+        self.steps += probe.steps
+        probe.close()
+        if verdicts and all(is_faithful for is_faithful, _ in verdicts):
+            is_certain = all(is_certain for _, is_certain in verdicts)
+            self.capabilities = Capabilities(rewindable=True, deterministic=is_certain)
+
+    def _probe(self, seed: int) -> tuple[bool, bool]:
+        """Return whether a copy repeats an episode with the same luck, and with another."""
+        state, rng = self.start(seed), random.Random(seed)
+        played: list[tuple[Action, tuple[float, State], int]] = []
+        start = self.kept()
+        self._luck.lend(self._env)
+        while state.actions and not self.truncated and len(played) < _PROBE_STEPS:
+            action = rng.choice(state.actions)
+            outcome = self.move(action, luck := rng.getrandbits(60))
+            played.append((action, outcome, luck))
+            state, self.steps = outcome[1], self.steps + 1
+
+        def repeats(shift: int) -> bool:
+            self.go_to(start)
+            for action, outcome, luck in played:
+                self.steps += 1
+                if self.move(action, luck + shift) != outcome:
+                    return False
+            return True
+
+        return repeats(0), repeats(1)
+
+    def kept(self) -> State:
+        assert self._state
+        origin = json.dumps(self._origin)
+        if origin not in self._copies:
+            if len(self._copies) >= MAX_KEPT:
+                del self._copies[next(iter(self._copies))]
+            self._copies[origin] = self._luck.copier(self._env), self._state
+        return self._state._replace(origin=origin)
+
+    def go_to(self, state: State) -> None:
+        drawn, seed, path = json.loads(state.origin)
+        if state.origin not in self._copies:
+            self._reset(drawn, seed)
+            self._env = self._luck.copier(self._env)()
+            for action, luck in path:
+                self.move(action, luck)
+            self.steps += len(path)
+            self.kept()
+        copier, self._state = self._copies[state.origin]
+        self._env, self._origin = copier(), (drawn, seed, path)
+        self._parameters, self.truncated = json.dumps(drawn), False
+
+    def even_lucks(self, count: int, seed: int) -> list[int]:
+        pool = self._luck.in_order
+        return [pool[int((i + seed % 1000 / 1000) * len(pool) / count)] for i in range(count)]
+
+    def move(self, action: Action, luck: int) -> tuple[float, State]:
+        self._luck.set(luck)
+        self._origin[2].append((action, luck))
+        reward, after = self._step(action)
+        # Where nothing says what an ending means, search must not take it for a dead end.
+        is_end = after.terminal and not self.domain.has_ending
+        return reward, after._replace(solved=True) if is_end else after
 
     def expert(self, state: State) -> Action:
         raise RRLError(f"{self.domain.name} is a Gymnasium world, which has no expert")
 
     def _arrive(self, observation: Any, terminated: bool, truncated: bool) -> State:
-        state = self._read(self.adapter.text(observation))
+        state = self._read(self.adapter.text(observation), self._parameters)
         self._state = state._replace(actions=()) if terminated else state
         self.truncated = bool(truncated)
         return self._state
@@ -189,6 +248,15 @@ class GymWorld:
     @random_state.setter
     def random_state(self, text: str) -> None:
         self._seed, self._episodes = map(int, json.loads(text))
+
+
+def last_values(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Take the last of each parameter's values, where episodes draw from several."""
+    return {n: v[-1] if isinstance(v, list | range | tuple) else v for n, v in parameters.items()}
+
+
+def _read(domain: Domain, facts: str, parameters: str) -> State:
+    return domain.read_state(facts, json.loads(parameters))
 
 
 def _step_limit(env: Any) -> dict[str, Any]:

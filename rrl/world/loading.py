@@ -18,6 +18,7 @@ from typing import Any, TypeAlias
 from rrl import engine
 from rrl.errors import RRLError, unknown
 from rrl.formats.files import PathLike, Paths
+from rrl.world.compiling import file_stem
 from rrl.world.domain import Domain
 from rrl.world.episodes import Episode
 from rrl.world.prolog import PrologWorld
@@ -28,6 +29,7 @@ Parameters: TypeAlias = Mapping[str, Any] | None
 
 FRONT_ENDS = {".pddl": "rrl.world.pddl", ".rddl": "rrl.world.rddl"}
 """By the suffix of a domain's file. The first also takes any other file that has problems."""
+GYM = "gym:"
 _WORLDS = engine.PROLOG_FOLDER / "worlds"
 
 
@@ -69,13 +71,23 @@ def open_world(
         return opened.with_parameters(**parameters or {}), plans
     if problems or background:
         raise RRLError("--problems and --background are for a PDDL domain's file, or one in RDDL")
+    if is_environment(world):
+        loading = import_module("rrl.world.gym_loading")
+        return loading.from_gymnasium(str(world).removeprefix(GYM), **parameters or {}), []
     if isinstance(world, str | os.PathLike):
         world = load_world(world)
     return world.with_parameters(**parameters or {}), []
 
 
+def is_environment(world: object) -> bool:
+    """Whether this names a Gymnasium environment, as `gym:CartPole-v1` does."""
+    return isinstance(world, str) and world.startswith(GYM) and not Path(world).exists()
+
+
 def world_name(path: Path) -> str:
     """Return the name that the world in a file will have."""
+    if is_environment(str(path)):
+        return file_stem(str(path).removeprefix(GYM))
     front_end = _front_end(path, ())
     return str(front_end.world_name(path)) if front_end else path.stem
 

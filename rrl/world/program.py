@@ -28,6 +28,10 @@ class Program:
     def choice(self, state: State) -> Action:
         return engine.call("programs:choice", *self._at(state))
 
+    def best_actions(self, state: State) -> list[Action]:
+        """Return those that tie for the choice."""
+        return engine.lines("programs:best", *self._at(state))
+
     def answer(self, state: State, visited: Sequence[State] | None = None) -> Action | None:
         """Return what `best_action` of `policy.pl` would, after its checks of a user's facts."""
         seen = "none" if visited is None else f"[{','.join(each.facts for each in visited)}]"

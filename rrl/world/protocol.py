@@ -1,10 +1,13 @@
 """What every world offers."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from rrl.world.domain import Domain
 from rrl.world.state import Action, Capabilities, State
+
+MAX_KEPT = 3000
+"""The states that a `Rewindable` has copies of. It comes back to an older one by playing again."""
 
 
 class World(Protocol):
@@ -41,3 +44,23 @@ class World(Protocol):
 
     def close(self) -> None:
         """Free what it holds outside Prolog. It can still be used afterwards."""
+
+
+@runtime_checkable
+class Rewindable(World, Protocol):
+    """A world that cannot be set to any state, but may be able to come back to one that it kept."""
+
+    def try_copying(self) -> None:
+        """Find out its `capabilities`. The rest need it to be `rewindable`."""
+
+    def kept(self) -> State:
+        """Return the state that it is in, with an `origin`."""
+
+    def go_to(self, state: State) -> None:
+        """Come back to a state that was kept, by this world or by one like it in another run."""
+
+    def even_lucks(self, count: int, seed: int) -> list[int]:
+        """Return lucks whose first random numbers are evenly spread."""
+
+    def move(self, action: Action, luck: int) -> tuple[float, State]:
+        """Go on from there. The same `luck` draws the same random numbers. No step is counted."""

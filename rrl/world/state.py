@@ -20,6 +20,8 @@ class State(NamedTuple):
     """Whether the episode has ended at the goal."""
     parameters: str
     """The values drawn for this episode, as a Prolog list of `Name=Value`."""
+    origin: str = ""
+    """Only in a state that a `Rewindable` world has kept: how it comes back there."""
 
     @property
     def terminal(self) -> bool:
@@ -40,6 +42,8 @@ class Capabilities(NamedTuple):
 
     restartable: bool = False
     """It can step from any state, and Prolog can play it alone."""
+    rewindable: bool = False
+    """It is a `Rewindable`, whose copies have been seen to work."""
     deterministic: bool = False
     """No effect can draw a random number."""
     schemas: bool = False

@@ -35,7 +35,13 @@ store(Number, Entries) :-
     nb_setval(Name, Column),
     assertz(stored(Number, Name)).
 
-forget('') :- forall(retract(stored(_, Name)), nb_delete(Name)).
+% Left to itself, the collector may wait until the stack has overflowed.
+forget('') :-
+    (   stored(_, _)
+    ->  forall(retract(stored(_, Name)), nb_delete(Name)),
+        garbage_collect
+    ;   true
+    ).
 
 column(Number, Column) :- stored(Number, Name), !, nb_getval(Name, Column).
 

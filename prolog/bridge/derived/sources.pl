@@ -1,10 +1,12 @@
 :- module(rrl_sources,
           [ read_states/6,              % +World, +Program, +Sources, +Sorts, +Cases, -Widths
             places/3,                   % +World, +Cases, -Fluents
+            members/4,                  % +World, +Cases, +Names, -Counts
             imagined_steps/1            % -Count
           ]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/2, maplist/3, partition/4]).
 :- use_module(library(lists), [member/2, memberchk/2]).
+:- use_module(library(ordsets), [ord_subtract/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module('../../runtime/guard', [guarded/1]).
 :- use_module('../../runtime/moves', [after_move/2, forget_map/0, map_size/3]).
@@ -45,21 +47,32 @@ read_states(World, Program, SourcesText, Sorts, CasesText, Widths) :-
 
 is_after(source(_, _, _, _, rrl_after_move(_, _))).
 
-% A row is Number-(Index-Entry). The sources that need no object come first, and find them all.
+% A row is Number-(Index-Entry). The sources that need no object come first, and find most.
 rows(Program, Sources, Afters, Actions, Counts, Rows) :-
     trie_new(Indices),
     Known = known(Indices, Counts),
     forall(member(Object, [1-state|Actions]), index(Known, Object, _)),
     findall(Row, ( member(Source, Sources), Source = source(_, none, _, _, Goal),
                    call(Program:Goal), row(Known, Source, Row) ), Rows, Later),
-    findall(Object, trie_gen(Indices, Object, _), Found),
-    sort(Found, Objects),
-    findall(Row, ( member(Source, Sources), Source = source(_, Sort-Term, _, _, Goal),
-                   member(Sort-Term, Objects), call(Program:Goal), row(Known, Source, Row) ),
-            Later, Last),
+    given_rows(6, [], Program, Sources, Known, Later, Last),
     findall(Row, ( member(Action, Actions), rows_after(Program, Afters, Known, Action, Own),
                    member(Row, Own) ), Last),
     trie_destroy(Indices).
+
+% A relation may lead to objects that were not known, as far as the longest feature looks.
+given_rows(Passes, Done, Program, Sources, Known, Rows, Last) :-
+    Known = known(Indices, _),
+    findall(Object, trie_gen(Indices, Object, _), Found),
+    sort(Found, All),
+    ord_subtract(All, Done, Objects),
+    (   Passes > 0, Objects \== []
+    ->  findall(Row, ( member(Source, Sources), Source = source(_, Sort-Term, _, _, Goal),
+                       member(Sort-Term, Objects), call(Program:Goal), row(Known, Source, Row) ),
+                Rows, Later),
+        Left is Passes - 1,
+        given_rows(Left, All, Program, Sources, Known, Later, Last)
+    ;   Rows = Last
+    ).
 
 % One effect serves all the sources that ask what follows an action.
 rows_after(Program, Afters, Known, Action, Rows) :-
@@ -130,6 +143,15 @@ largest_map(World, Fluent, [Parameters, Facts], Largest0, Largest) :-
     guarded(map_size(World, Fluent, Size)),
     Size < 1000,
     Largest is max(Largest0, Size).
+
+%!  members(+World, +Cases, +Names, -Counts) is det.
+%   Counts has [All, Distinct] for each predicate of Names: how many solutions it has in Cases.
+
+members(World, Cases, Names, Counts) :-
+    findall(Name-Member, ( member([Parameters, Facts], Cases), enter(World, Parameters, Facts),
+                           member(Name, Names), guarded(call(World:Name, Member)) ), Found),
+    findall([All, Distinct], ( member(Name, Names), findall(Member, member(Name-Member, Found), Own),
+                               length(Own, All), sort(Own, Set), length(Set, Distinct) ), Counts).
 
 %!  imagined_steps(-Count) is det.
 %   The effects that features have worked out since this was last called.

@@ -1,10 +1,14 @@
 :- module(rrl_episodes,
           [ episode/8,                  % +World, :Manner, +From, +To, +Memory0, -Memory, -Moves, -Ending
             returns/5,                  % +Moves, +From, +Discount, -Total, -Discounted
+            timer/2,                    % +World, -Timer
+            duration/3,                 % +Timer, +Flips, -Turns
             pooled_luck/3,              % +Seed, +Step, -Luck
             use_luck/1                  % +Seed
           ]).
 :- use_module(library(apply), [foldl/4]).
+:- use_module(library(lists), [memberchk/2]).
+:- use_module('../../runtime/declarations', [offers/2, shape/3]).
 :- use_module('../../runtime/guard', [guarded/1]).
 :- use_module('../../runtime/world', [apply_effect/5, ended/2]).
 :- set_prolog_flag(optimise, true).
@@ -53,6 +57,20 @@ returns(Moves, From, Discount, Total, Discounted) :-
 
 earn(Discount, move(_, Reward, _), sums(W0, T0, D0), sums(W, T, D)) :-
     W is W0 * Discount, T is T0 + Reward, D is D0 + W0 * Reward.
+
+%!  timer(+World, -Timer) is det.
+%!  duration(+Timer, +Flips, -Turns) is det.
+%   Timer is the pattern of the fluent that counts World's turns, or `none`. Where there is
+%   one, a move whose Flips leave it alone is only part of a turn, and takes no time.
+
+timer(World, Timer) :-
+    (   offers(World, timer(_)), World:timer(Fact), compound(Fact), functor(Fact, _, 1),
+        shape(Fact, World, fluent)
+    ->  Timer = Fact
+    ;   Timer = none
+    ).
+
+duration(Timer, Flips, Turns) :- ( Timer \== none, \+ memberchk(Timer, Flips) -> Turns = 0 ; Turns = 1 ).
 
 %!  pooled_luck(+Seed, +Step, -Luck) is det.
 %   Luck is one of 1,021 seeds, few enough for use_luck/1 to remember. Each Seed goes through

@@ -20,7 +20,7 @@
 :- use_module('../../runtime/world', [apply_effect/5, draw_effect/4, ended/2, legal_actions/2]).
 :- use_module('../serve', [text_term/2]).
 :- use_module('../worlds', [describe/3, describe/5, enter/3]).
-:- use_module(episodes, [episode/8, pooled_luck/3, returns/5, use_luck/1]).
+:- use_module(episodes, [episode/8, pooled_luck/3, returns/5, timer/2, use_luck/1]).
 :- use_module(views, [quickly/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -62,7 +62,8 @@ play(Policy, World, MannerText, Seed, From, To, Discount,
     nb_getval(rrl_game, Memory0),
     flag(rrl_imagined, Before, 0),
     text_term(MannerText, Manner),
-    Episode = episode(World, lucky(Seed, Manner, Policy, World), From, To, Memory0,
+    timer(World, Timer),
+    Episode = episode(World, lucky(Seed-Timer, Manner, Policy, World), From, To, Memory0,
                       memory(Visited, Offset, Skipped), Moves, Ending),
     ( ( Manner == random ; has_plain_rules(Policy, World) ) -> quickly(World, Episode) ; call(Episode) ),
     nb_setval(rrl_game, memory(Visited, Offset, 0)),
@@ -75,8 +76,9 @@ play(Policy, World, MannerText, Seed, From, To, Discount,
 
 :- public greedy/6, random/6, skipping/7, strict/6.
 
-lucky(Seed, Manner, Policy, World, Step, Memory0, Memory, Choice) :-
-    ( Seed > 0 -> pooled_luck(Seed, Step, Luck), use_luck(Luck) ; true ),
+lucky(Seed-Timer, Manner, Policy, World, Step, Memory0, Memory, Choice) :-
+    ( Timer \== none, Manner \== random, copy_term(Timer, Now), World:Now -> arg(1, Now, Time) ; Time = Step ),
+    ( Seed > 0 -> pooled_luck(Seed, Time, Luck), use_luck(Luck) ; true ),
     call(Manner, Policy, World, Step, Memory0, Memory, Choice).
 
 random(_, World, _, Memory, Memory, Choice) :-

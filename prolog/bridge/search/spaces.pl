@@ -3,7 +3,7 @@
             expand/3,                   % +From, +To, -Rows
             node_state/2                % +Number, -Reply
           ]).
-:- use_module(library(apply), [include/3, maplist/2]).
+:- use_module(library(apply), [exclude/3, include/3, maplist/2]).
 :- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(library(occurs), [free_of_var/2]).
 :- use_module(library(ordsets), [ord_symdiff/3]).
@@ -12,7 +12,7 @@
 :- use_module('../../runtime/state', [flip_facts/2]).
 :- use_module('../../runtime/world', [apply_effect/5, draw_effect/4, status/3]).
 :- use_module('../worlds', [describe/3, enter/3]).
-:- use_module(episodes, [pooled_luck/3, use_luck/1]).
+:- use_module(episodes, [duration/3, pooled_luck/3, timer/2, use_luck/1]).
 :- use_module(views, [quickly/2]).
 :- set_prolog_flag(optimise, true).
 
@@ -22,11 +22,12 @@ One space is open at a time, and its world must be left alone meanwhile. States 
 from 0 as they are found, and kept as their _offset_: the facts in which they differ from the start.
 
 An effect that draws a random number is tried several times, with luck from a pool of seeds. It
-is the same for all of a state's actions, so that it favours none of them.
+is the same for all of a state's actions, so that it favours none of them. A world's timer
+stands still, so that each state is met once, and not once for each time.
 */
 
 :- dynamic
-    space/4,                            % World, Luck, Pruning, Paid
+    space/5,                            % World, Luck, Pruning, Paid, Timer
     node/3,                             % Number, the hash of its offset, Offset
     relevant/1,                         % Action, which may have variables
     wanted/1.                           % Literal, which may too
@@ -37,12 +38,13 @@ is the same for all of a state's actions, so that it favours none of them.
 %   that regressing the goal never reaches are not taken, since no shortest plan has one.
 
 open_space(World, Parameters, Facts, Luck, Pruning, '') :-
-    maplist(retractall, [space(_, _, _, _), node(_, _, _), relevant(_), wanted(_)]),
+    maplist(retractall, [space(_, _, _, _, _), node(_, _, _), relevant(_), wanted(_)]),
     enter(World, Parameters, Facts),
     nb_setval(rrl_offset, []),
     flag(rrl_nodes, _, 0),
     ( reward_reads_action(World) -> Paid = by_action ; Paid = by_state ),
-    assertz(space(World, Luck, Pruning, Paid)),
+    timer(World, Timer),
+    assertz(space(World, Luck, Pruning, Paid, Timer)),
     number_of([], _),
     guarded(forall(( Pruning == true, goal_literals(World, _, Literals), possible(World, Literals),
                      member(Literal, Literals), opposite(Literal, Wanted) ),
@@ -79,18 +81,18 @@ is_static_fact(World, Literal) :- declared(World, fluent, Literal, _), is_static
 holds(World, Fact) :- World:Fact.
 
 %!  expand(+From, +To, -Rows) is det.
-%   Rows has four numbers for each state From one number To another that has been found by its
-%   turn: its number, -1 if it is solved or else -2, the number of its actions, and what is paid
-%   for reaching it. Four follow for each outcome: the state's number, the action's index, the
-%   number of the state reached, and the reward. An action that is not taken reaches -1.
+%   Rows has five numbers for each state From one number To another that has been found by its
+%   turn: its number, -1 if it is solved or else -2, the number of its actions, what is paid
+%   for reaching it, and 0. Five follow for each outcome: the state's number, the action's index, the
+%   number of the state reached, the reward and the duration. An action that is not taken reaches -1.
 
 expand(From, To, Rows) :-
-    space(World, _, _, _),
+    space(World, _, _, _, _),
     quickly(World, findall(Own, ( between(From, To, Node), once(node(Node, _, Offset)),
                                   guarded(rows(Node, Offset, Own)) ), Rows)).
 
-rows(Node, Offset, [[Node, Mark, Count, Bonus]|Outcomes]) :-
-    space(World, [Seed, Tries], Pruning, Paid),
+rows(Node, Offset, [[Node, Mark, Count, Bonus, 0]|Outcomes]) :-
+    space(World, [Seed, Tries], Pruning, Paid, Timer),
     findall(Luck, ( between(1, Tries, Try), pooled_luck(Seed, Node * Tries + Try, Luck) ), Seeds),
     go_to(World, Offset),
     status(World, Actions, Solved),
@@ -100,11 +102,13 @@ rows(Node, Offset, [[Node, Mark, Count, Bonus]|Outcomes]) :-
     ->  apply_effect(World, _, [], 0.0, Bonus)
     ;   Bonus = 0
     ),
-    findall([Node, Index, Target, Reward],
+    findall([Node, Index, Target, Reward, Turns],
             ( nth0(Index, Actions, Action),
               (   Pruning == true, \+ relevant(Action)
-              ->  Target = -1, Reward = 0
-              ;   outcome(World, Action, Seeds, Flips, Earned),
+              ->  Target = -1, Reward = 0, Turns = 1
+              ;   outcome(World, Action, Seeds, Timed, Earned),
+                  duration(Timer, Timed, Turns),
+                  ( Timer == none -> Flips = Timed ; exclude(subsumes_term(Timer), Timed, Flips) ),
                   ord_symdiff(Offset, Flips, Next),
                   number_of(Next, Target),
                   paid(Paid, Target, World, Action, Flips, Earned, Reward)
@@ -149,7 +153,7 @@ number_of(Offset, Number) :-
 %   Describe the state that has this Number.
 
 node_state(Number, Reply) :-
-    space(World, _, _, _),
+    space(World, _, _, _, _),
     once(node(Number, _, Offset)),
     go_to(World, Offset),
     guarded(describe(World, 0, Reply)).

@@ -43,7 +43,7 @@ OFF_PATH_WEIGHT = 1e-4
 PENALTY_FACTORS, TOLERANCES = (0.5, 1, 2), (0.05, 0.2, 0.5)
 """From which the settings of a perturbed search are drawn."""
 THRESHOLD_PASSES, FOCUS_PASSES = 3, 2
-SAMPLE = 90
+SAMPLE, SAMPLE_FACTS = 90, 16_000
 """States on which derived features must differ."""
 THRIFT = 3
 """The factor on `price` in a search for lists that are simpler than the best."""
@@ -85,6 +85,7 @@ class RuleClass(PolicyClass[Rules]):
     state: _State
     _regression: Regression
     _last: RuleSearch | None = None
+    _is_noisy = False
     _derived: DerivedTable | None = None
 
     def blank(self) -> Rules:
@@ -126,7 +127,7 @@ class RuleClass(PolicyClass[Rules]):
         is_final = is_exact and not (compares and len(best) > 1)
         if labels.may_derive and not (labels.derives or is_final):
             return Fit({best: search.regret(best)}, is_premature=True)
-        self._last = search
+        self._last, self._is_noisy = search, labels.objective.is_noisy
         on_paths = search.changed(
             weights=labels.weights * np.where(labels.on_path, 1, OFF_PATH_WEIGHT)
         )
@@ -158,7 +159,7 @@ class RuleClass(PolicyClass[Rules]):
 
     def neighbours(self, candidate: Rules) -> Iterator[Rules]:
         """A rule less, a test less, and then in turn: edits that fit best, cheap ones, and any."""
-        if not (search := self._last) or not search.has_keys:
+        if not (search := self._last) or not (search.has_keys or self._is_noisy):
             yield from self.simpler(candidate)
             yield from self._blind(candidate)
             return
@@ -166,6 +167,9 @@ class RuleClass(PolicyClass[Rules]):
         most = search.regret(restated) + HOPELESS
         yield from (x for x in self.simpler(candidate) if search.regret(search.restated(x)) <= most)
         searches = [search, search.changed(penalty=THRIFT * search.penalty)]
+        if self._is_noisy:
+            yield from local_search.retuned(candidate)
+            searches[1] = search.changed(penalty=search.penalty / THRIFT)
         edits = [each.edits(restated, EDITS, new_rules=True) for each in searches]
         keyed = search.rekeyed(restated, CHEAP_KEYS)
         reused = search.reused(restated)[:EDITS]
@@ -216,13 +220,20 @@ class RuleClass(PolicyClass[Rules]):
     def _derived_fit(
         self, labels: Labels, plains: Iterator[list[Conditions]], incumbent: Rules, budget: Budget
     ) -> tuple[list[RuleSearch], Rules]:
+        def is_kept(scope: Scope, c: Condition) -> bool:
+            return not _ranks(scope, c) and not (labels.is_local and _is_about_any(scope, c))
+
         plain = [
-            Conditions(each.scope, tuple(c for c in each.items if not _ranks(each.scope, c)))
+            Conditions(each.scope, tuple(c for c in each.items if is_kept(each.scope, c)))
             for each in list(plains)[-1]
         ]
         search = self._with_derived(labels, plain, incumbent)
         best = self._best_of_many(search, incumbent, budget)
-        if _has_threshold(best) and (finer := self._finer(labels, plain, search, best)) != plain:
+        if (
+            not labels.is_local
+            and _has_threshold(best)
+            and (finer := self._finer(labels, plain, search, best)) != plain
+        ):
             search = self._with_derived(labels, finer, incumbent)
             best = self._best_of_many(search, best, budget)
         return [search], best
@@ -233,11 +244,17 @@ class RuleClass(PolicyClass[Rules]):
         world, state = self.agent.world, self.state
         table = Table.of(self.matrix, plain, labels.states)
         imagined_steps()
+        is_new = not state.sample or bool(labels.unlike)
+        if is_new:
+            more = labels.unlike or labels.states
+            state.sample = _sample([*state.sample, *more[:: math.ceil(len(more) / SAMPLE)]])
+            self._derived, state.read = None, set()
         if not self._derived:
-            is_new = not state.sample
-            state.sample = state.sample or labels.states[:: math.ceil(len(labels.states) / SAMPLE)]
             features = DerivedFeatures(
-                self.language, state.sample, looks_ahead=world.capabilities.restartable
+                self.language,
+                state.sample,
+                looks_ahead=world.capabilities.restartable,
+                is_local=labels.is_local,
             )
             self._derived = DerivedTable(features)
             self._derived.read([x for x in labels.states if _digest(x) in state.read])
@@ -249,7 +266,9 @@ class RuleClass(PolicyClass[Rules]):
                 if rule.scope.root == each.scope.root
             ]
             self._derived.recognise(kind, (c for rule in own for c in rule.conditions), each.scope)
-        candidates, table = self._derived.widened(plain, table, labels.states, labels.regrets)
+        candidates, table = self._derived.widened(
+            plain, table, labels.states, labels.regrets, labels.gains
+        )
         state.read = set(map(_digest, labels.states))
         world.steps += imagined_steps()
         return self._search(labels, candidates, table)
@@ -295,7 +314,11 @@ class RuleClass(PolicyClass[Rules]):
         self, labels: Labels, candidates: Sequence[Any], table: Table | None = None
     ) -> RuleSearch:
         table = table or Table.of(self.matrix, candidates, labels.states)
-        how = {"noise": labels.noise, "penalty": max(self.settings.price, labels.least_price)}
+        how = {
+            "noise": labels.noise,
+            "penalty": max(self.settings.price * labels.price_share, labels.least_price),
+        }
+        how["negligible"] = labels.floor
         return RuleSearch(
             candidates, table, labels.regrets, labels.weights, trust=labels.trust, **how
         )
@@ -352,8 +375,13 @@ class RuleClass(PolicyClass[Rules]):
         """Yield lists that fit the best paths, and then ones that fit states weighted at random."""
         rng, price = self.agent.rng, on_paths.penalty
         if labels.lenient is not None and labels.derives:
-            lenient = searches[-1].changed(regrets=labels.lenient)
+            share = 0.5 if labels.objective.is_noisy else 1
+            lenient = searches[-1].changed(regrets=labels.lenient, penalty=share * price)
             yield self._best_of_many(lenient, best, Budget())
+        if labels.objective.is_noisy:
+            yield on_paths.changed(penalty=price / 2).improve(best)
+            yield on_paths.changed(penalty=price * 2).improve(best)
+            return
         yield (fitted := on_paths.improve(best))
         thrifty = on_paths.changed(penalty=THRIFT * price)
         yield thrifty.improve(fitted) if labels.derives else thrifty.prune(fitted)
@@ -372,6 +400,11 @@ class RuleClass(PolicyClass[Rules]):
         return TableTree(candidates, table, labels.values, labels.trust > 0).tree()
 
 
+def _sample(states: list[State]) -> list[State]:
+    """Leave some out if there are too many facts for the columns of all features."""
+    return states[:: math.ceil(sum(state.size for state in states) / SAMPLE_FACTS) or 1]
+
+
 def _is_exact(search: RuleSearch, rules: Rules) -> bool:
     return search.is_exact(rules) and total_complexity(rules) <= SIMPLE
 
@@ -385,6 +418,18 @@ def _ranks(scope: Scope, condition: Condition) -> bool:
     *readings, last = condition.test
     loose = (x for x in readings if min(x.variables, default=0) >= len(scope.types))
     return isinstance(last, Comparison) and len(readings) == 2 and any(x.args[1:] for x in loose)
+
+
+def _is_about_any(scope: Scope, condition: Condition) -> bool:
+    """Whether it asks about objects that nothing links to the action, or bounds an object's number.
+
+    In a few small problems, either may serve only to tell which object or problem this is.
+    """
+    first = condition.test[0]
+    is_number = isinstance(condition.test[-1], Threshold | Comparison) and len(first.variables) == 1
+    is_loose = min(first.variables, default=len(scope.types)) >= len(scope.types)
+    is_bound = isinstance(condition.test[-1], Threshold) and len(first.args) > 1
+    return is_bound or (bool(first.args) and is_loose and not is_number)
 
 
 def _with_keys(rule: Rule) -> Rule:
@@ -421,7 +466,7 @@ def _as_given(given: Rules, rules: Rules, search: RuleSearch) -> Rules:
 
 
 def _digest(state: State) -> int:
-    return derived_seed(0, *map(str, state))
+    return derived_seed(0, *map(str, state[:4]))
 
 
 def _with_those_of(rules: Sequence[Rule], candidates: Conditions) -> Conditions:

@@ -18,6 +18,7 @@ MAX_REGRET = 3.0
 STEP_NOISE, RETURN_NOISE = 0.2, 0.02
 DEAD_END = 1000
 """Where the goal comes first, what missing it costs, in units of the dearest step."""
+PRIZE = 0.95
 MAX_PATH = 100
 STRAY = 0.2
 """The chance that a labelled path takes any action."""
@@ -71,7 +72,9 @@ class Solution:
         must_solve = haste is not None and bool((graph.afters == SOLVED).any())
         has_goal = must_solve or graph.has_goal(gaps / waits) or bool(known and known.has_goal)
         going, last = graph.rewards[graph.afters >= 0], graph.rewards[graph.afters == SOLVED]
-        is_even = graph.step_reward <= 0 and len(set(going)) <= 1 and len(set(last)) <= 1
+        # A prize may shrink with a clock that the facts do not show.
+        is_one_prize = len(set(last)) <= 1 or (not going.any() and last.min() > PRIZE * last.max())
+        is_even = graph.step_reward <= 0 and len(set(going)) <= 1 and is_one_prize
         counts_steps = (
             has_goal and is_even and (known is None or known.counts_steps or not known.has_goal)
         )

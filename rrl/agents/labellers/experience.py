@@ -69,12 +69,14 @@ class _State(Struct):
     """The short tests on which values rest."""
     candidates_for: int = 0
     """The number of states that they were made to suit."""
+    is_exact: bool = False
+    """Whether plain tests have been enough for the last fit."""
 
 
 class ExperienceLabeller(Labeller):
     Saved = _State
     state: _State
-    needs_restarts = False
+    needs_restarts = _derives = False
     regret_weight = price_weight = 0.25  # its candidates play few games
 
     def __init__(self, agent: Agent, policy_class: PolicyClass[Any]) -> None:
@@ -189,6 +191,10 @@ class ExperienceLabeller(Labeller):
             *(_varied(table.state_classes, w) for w in (fit.weights, fit.weights * on_path))
         )
         examples = np.isin(graph.owners, chosen)
+        may_derive = self.settings.derived and language.bias.derived
+        self._derives = derives = bool(
+            may_derive and state.episodes >= DEEPER_AFTER[0] and not state.is_exact
+        )
         return Labels(
             states=[states[i] for i in chosen],
             values=fit.values[examples],
@@ -201,6 +207,8 @@ class ExperienceLabeller(Labeller):
             depth=1 + sum(state.episodes >= episodes for episodes in DEEPER_AFTER),
             has_gaps=not fit.is_merged,
             q_tree=fit.q_tree,
+            derives=derives,
+            may_derive=derives,
         )
 
     def evaluation(
@@ -215,6 +223,7 @@ class ExperienceLabeller(Labeller):
         self, evaluation: PairedEvaluation[Any], previous: PairedEvaluation[Any], fit: Fit
     ) -> bool:
         """So few games may miss a fault, which a simple and exact fit then shows."""
+        self.state.is_exact = fit.is_exact and not self._derives
         leader = previous.leader()
         allowed = CHANCE_FAILURES * self.state.has_chance * len(previous.trials)
         is_outdone = fit.is_exact and fit.regrets[leader] > SMALL_REGRET

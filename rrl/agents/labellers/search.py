@@ -102,6 +102,8 @@ class SearchLabeller(Labeller):
 
     def learn(self, episode: Episode, evaluation: PairedEvaluation[Any]) -> None:
         """A plan bounds its start's length, and stands in for failed rollouts."""
+        if not self.agent.world.capabilities.restartable:
+            return
         planned = self.state.planned
         if not self.state.labels and episode not in self.state.traces:
             self.state.traces.append(episode)
@@ -124,6 +126,9 @@ class SearchLabeller(Labeller):
         clauses = RANDOM if is_blank else self.policy_class.clauses(leader)
         imagined_steps()
         share = self._search(clauses, budget)
+        is_copied = self.agent.world.capabilities.rewindable
+        if is_copied and state.searched.is_hopeless and settings.labeller == "auto":
+            raise NothingToLabel("no start is small enough to search")
         self._try_out(clauses, share, budget)
         self.agent.world.steps += imagined_steps()
         self._planned = ()
@@ -176,7 +181,9 @@ class SearchLabeller(Labeller):
         """Label by rollouts: where the leader did worst, or anywhere if nothing can be searched."""
         state, settings = self.state, self.settings
         tryouts = Tryouts(self._trials, self._objective, state.planned, lambda: budget.spent)
-        if not state.rounds and len(state.labels) < FEW_LABELS and settings.labeller != "auto":
+        can_restart = self.agent.world.capabilities.restartable
+        is_wanting = not state.rounds and len(state.labels) < FEW_LABELS
+        if is_wanting and can_restart and settings.labeller != "auto":
             self._add(tryouts.plan_labels(state.traces, settings.labels))
         steps, trials = settings.rollout_steps, state.worst
         if state.searched.is_hopeless and settings.labeller == "auto" and not state.traces:
@@ -185,7 +192,7 @@ class SearchLabeller(Labeller):
             trials = trials + self._trials.draw(settings.trials, {}, larger=False)
         labels = tryouts.labels(clauses, trials, steps, with_plans=state.failed)
         if state.derives and not state.searched.is_hopeless:
-            if state.rival:
+            if state.rival and can_restart:
                 usual = self._trials.draw(2 * settings.trials, {}, larger=False)
                 labels += tryouts.loop_labels(state.rival, clauses, usual, steps)
             # They are only as good as the policy that finished each game, which has since changed.

@@ -4,6 +4,7 @@ import contextlib
 import statistics
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
+from typing import cast
 
 import numpy as np
 from msgspec import Struct
@@ -11,10 +12,12 @@ from msgspec import Struct
 from rrl.agents.base import Agent
 from rrl.errors import RRLError
 from rrl.search import sizes
-from rrl.search.simulator import RANDOM, Game, Trial, play_game
+from rrl.search.simulator import RANDOM, Game, Simulator, Trial, simulator
 from rrl.search.sizes import Size
 from rrl.search.starts import fixed_starts, unmet_goals, varied
-from rrl.world import Action, State
+from rrl.search.stepper import Stepper
+from rrl.world import Action, State, World
+from rrl.world.protocol import Rewindable
 
 STEPS_A_FACT = 4
 """The step limit at a larger size."""
@@ -59,22 +62,27 @@ class Trials:
         self._load: Callable[[State], float] = lru_cache(2000)(self._work_of_a_step)
 
     def _work_of_a_step(self, state: State) -> float:
-        """A rule tests each legal action, except in a STRIPS world, where it is a query."""
+        """A rule tests each legal action, except in a STRIPS world, where it is a query.
+
+        A step that passes through Python takes about twice as long.
+        """
         actions = 0 if self.agent.world.capabilities.strips else len(state.actions)
-        return 1 + (state.size + 2 * actions) / SMALL_LOAD
+        load = 1 + (state.size + 2 * actions) / SMALL_LOAD
+        return load * (2 if self.agent.world.capabilities.rewindable else 1)
 
     def fixed_starts(self) -> list[State]:
-        return self._fixed(self.agent.world)
+        world = self.agent.world
+        return self._fixed(world) if world.capabilities.restartable else []
 
     def start(self, size: Size) -> State:
         world = self.agent.world
         if not size:
-            return world.start()
+            return _kept(world, world.start())
         other = world.with_parameters(**size)
         if size in self.agent.validate_on:
-            return other.start(self.seed())
+            return _kept(other, other.start(self.seed()))
         with self._dropping(size):
-            start = sizes.short_start(other, self.seed())
+            start = _kept(other, sizes.short_start(other, self.seed()))
         self.sizes.guessed[start.parameters] = size
         return start
 
@@ -130,20 +138,25 @@ class Trials:
             trials.append(Trial(start, self.luck(), limit, is_pooled=True, max_skips=skips))
         return trials
 
+    def simulator(self, clauses: str) -> Simulator | Stepper:
+        world = self.agent.world
+        own = simulator(world.domain.module, clauses)
+        return Stepper(cast(Rewindable, world), own) if world.capabilities.rewindable else own
+
     def game(
         self, clauses: str, trial: Trial, skip_visited: bool, first: Action | None = None
     ) -> Game:
         with self.at(trial.start):
-            game = play_game(
-                self.agent.world,
-                clauses,
-                trial,
-                skip_visited,
-                discount=self.agent.settings.discount,
-                first=first,
+            game = self.simulator(clauses).game(
+                trial, skip_visited, self.agent.settings.discount, first
             )
-        self.work += (2 + game.effects) * self._load(trial.start)
+        self.count(trial.start, game.effects)
         return game
+
+    def count(self, start: State, steps: int, games: int = 1) -> None:
+        """Add the steps of some games, and their work."""
+        self.agent.world.steps += steps
+        self.work += (2 * games + steps) * self._load(start._replace(origin=""))
 
     def units(self, trials: Sequence[Trial], bests: Sequence[Game]) -> dict[str, float]:
         """Return what is at stake at each size: the gain over random play, or the whole return."""
@@ -161,3 +174,7 @@ class Trials:
 
     def luck(self) -> int:
         return 0 if self.agent.world.capabilities.deterministic else self.seed()
+
+
+def _kept(world: World, start: State) -> State:
+    return cast(Rewindable, world).kept() if world.capabilities.rewindable else start

@@ -10,7 +10,7 @@ from rrl.agents.labellers.exact_labels import MAX_REGRET, Label, capped
 from rrl.agents.labellers.trials import Trials
 from rrl.arrays import Floats
 from rrl.policy.paired import Objective
-from rrl.search.simulator import RANDOM, Game, Trial, simulator
+from rrl.search.simulator import RANDOM, Game, Trial
 from rrl.search.starts import listed
 from rrl.world import Episode, Program, State, Transition, transitions
 
@@ -94,7 +94,7 @@ class Tryouts:
             labels.append(
                 self._label(
                     clauses,
-                    trial._replace(start=simulator(agent.world.domain.module, clauses).here()),
+                    trial._replace(start=self.trials.simulator(clauses).here()),
                 )
             )
         return [label for label in labels if label]
@@ -125,7 +125,7 @@ class Tryouts:
             return None
         if len(state.actions) > MAX_TRIED and agent.settings.derived:
             self._game(clauses, trial._replace(limit=1))
-            own = simulator(agent.world.domain.module, clauses).actions
+            own = self.trials.simulator(clauses).actions
             tried = {*own, *agent.rng.choice(state.actions, MAX_TRIED - 1, replace=False)}
             state = state._replace(
                 actions=tuple(action for action in state.actions if action in tried)

@@ -1,5 +1,6 @@
 """The derived tests and keys of each kind of action, and their values on any states."""
 
+import itertools
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
@@ -13,12 +14,13 @@ from rrl.features.derived.constructors import home
 from rrl.features.derived.expressions import Expression, Operation, Reading
 from rrl.features.derived.feature import STATE, Feature
 from rrl.features.derived.grammar import Grammar
-from rrl.features.derived.scores import weighted_keys
+from rrl.features.derived.scores import weighted_keys, weighted_tests
 from rrl.features.derived.sheet import Sheet, action_type
 from rrl.features.ranks import UNRANKED, ranked
 from rrl.features.table import distinct_columns, row_hashes
 from rrl.logic.literals import Atom
-from rrl.logic.terms import ANONYMOUS, Term, Variable
+from rrl.logic.scopes import pair_type
+from rrl.logic.terms import ANONYMOUS, Compound, Term, Variable
 from rrl.world import State
 
 MAX_TESTS, MAX_KEYS = 2500, 2000
@@ -71,11 +73,13 @@ class ActionFeatures:
         used = {x for each in (*self.tests, *self.keys, *self.operands) for x in _readings_in(each)}
         self.readings = [x for x in readings if x in used]
 
-    def table(self, values: Values, more: Sequence[Operation] = ()) -> tuple[Bits, Ranks]:
+    def table(
+        self, values: Values, more: Sequence[Operation] = (), tests: Sequence[Operation] = ()
+    ) -> tuple[Bits, Ranks]:
         """Return which tests hold, and how each key ranks the examples of each state."""
         known, size = _by_reading(self.readings, values), len(values.owners)
         with np.errstate(all="ignore"):
-            holds = [expressions.value(test, known) == 1 for test in self.tests]
+            holds = [expressions.value(test, known) == 1 for test in (*self.tests, *tests)]
             numbers = np.array([expressions.value(key, known) for key in (*self.keys, *more)])
         bits = np.array(holds, np.bool_).reshape(len(holds), size)
         return np.ascontiguousarray(bits.T), ranked(
@@ -84,21 +88,36 @@ class ActionFeatures:
 
     def scores(self, values: Values, regrets: Floats) -> list[Operation]:
         """Return weighted sums of a few numbers, fitted to the regrets."""
+        return weighted_keys(self._numbers(values), values.owners, regrets) if self.keys else []
+
+    def bounds(self, values: Values, gains: Floats) -> list[Operation]:
+        """Return tests on such sums, fitted to what each example gains on its state's others."""
+        return weighted_tests(self._numbers(values), gains)
+
+    def _numbers(self, values: Values) -> dict[Reading, Floats]:
         known = _by_reading(self.readings, values)
-        numbers = {x: known[x] for x in self.operands if isinstance(x, Reading)}
-        return weighted_keys(numbers, values.owners, regrets) if self.keys else []
+        return {x: known[x] for x in self.operands if isinstance(x, Reading)}
 
 
 class DerivedFeatures:
-    def __init__(self, language: Language, sample: Sequence[State], *, looks_ahead: bool) -> None:
+    def __init__(
+        self,
+        language: Language,
+        sample: Sequence[State],
+        *,
+        looks_ahead: bool,
+        is_local: bool = False,
+    ) -> None:
         """Find the features that differ on these states. To look ahead, a world needs effects."""
-        self._language, grammar = language, Grammar(language, sample)
+        self._language, grammar = language, Grammar(language, sample, is_local=is_local)
         self._sorts, self._finders = grammar.sorts, grammar.finders
         self._ways: list[dict[Term, Feature]] = []
         """For each kind, from the action to each subject's place in its column."""
         readings = []
         for kind, root in enumerate(language.roots):
             types: dict[Term, str] = {Variable(v): root.types[v] for v in root.head.variables}
+            for (x, first), (y, second) in itertools.pairwise(list(types.items())):
+                types[Compound("-", (x, y))] = pair_type(first, second)
             types = {v: type_ for v, type_ in types.items() if type_ in self._sorts.numbers}
             self._ways.append(
                 {v: _way(kind, v, type_) for v, type_ in (types | {ANONYMOUS: STATE}).items()}

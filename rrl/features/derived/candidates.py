@@ -99,9 +99,17 @@ class DerivedTable:
                 ] = x
 
     def widened(
-        self, plain: Sequence[Conditions], table: Table, states: Sequence[State], regrets: Floats
+        self,
+        plain: Sequence[Conditions],
+        table: Table,
+        states: Sequence[State],
+        regrets: Floats,
+        gains: Floats | None = None,
     ) -> tuple[list[Candidates], Table]:
-        """Add the derived tests and keys to plain candidates, and to their table."""
+        """Add the derived tests and keys to plain candidates, and to their table.
+
+        Given each example's `gains`, also fit tests with weights.
+        """
         self.read(states)
         self._rows = {state: self._rows[state] for state in states}
         candidates: list[Candidates] = list(plain)
@@ -112,10 +120,11 @@ class DerivedTable:
                 rows = np.concatenate([self._rows[state][kind] for state in states])
                 values = Values(rows, table.owners[examples])
                 scores = own.scores(values, regrets[examples])
-                more, ranks[kind] = own.table(values, scores)
+                bounds = [] if gains is None else own.bounds(values, gains[examples])
+                more, ranks[kind] = own.table(values, scores, bounds)
                 bits[kind] = np.hstack([bits[kind], more])
                 candidates[kind] = WithDerived(
-                    plain[kind], own.tests, [*own.keys, *scores], self._written[kind]
+                    plain[kind], [*own.tests, *bounds], [*own.keys, *scores], self._written[kind]
                 )
         return candidates, replace(table, bits=bits, ranks=ranks)
 

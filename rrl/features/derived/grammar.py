@@ -7,7 +7,9 @@ a quota at each cost, so that no one of them crowds out the rest.
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from rrl import engine
 from rrl.features.candidates import Language
 from rrl.features.derived import constructors as make
 from rrl.features.derived import points, sources
@@ -19,13 +21,24 @@ QUOTAS = {2: 300, 3: 200, 4: 110, 5: 70, 6: 50}
 """The features that each constructor may try, by their cost."""
 SOURCE_QUOTA = 12
 """The same for each kind of source beyond the declared ones, since sources are slow to read."""
+FAR = 4
+"""In a local grammar, what it costs more to ask about all of a state's objects."""
 
 
 class Grammar:
     def __init__(
-        self, language: Language, states: Sequence[State], most: int = max(QUOTAS)
+        self,
+        language: Language,
+        states: Sequence[State],
+        most: int = max(QUOTAS),
+        *,
+        is_local: bool = False,
     ) -> None:
-        """Find the features that cost up to `most`. The sheet that it leaves open has `states`."""
+        """Find the features that cost up to `most`. The sheet that it leaves open has `states`.
+
+        If it `is_local`, looking at the one object of its kind is free, and at all objects dear.
+        """
+        self._is_local = is_local
         self.sorts = sorts = Sorts(language)
         self._all = {sorts.numbers[t]: make.everything(t) for t in sorts.objects}
         self._members = {sorts.numbers[t]: make.members(t) for t in sorts.objects}
@@ -38,7 +51,11 @@ class Grammar:
             if root.types[v] in sorts.numbers
         ]
         """With the free sources, these find the objects."""
-        first = [*sources.declared(language.bias), *self.legal, sources.legal_count()]
+        first = [
+            *sources.declared(language.bias, FAR * is_local),
+            *self.legal,
+            sources.legal_count(),
+        ]
         first += [f for type_ in sorts.objects for f in sources.inside(type_)]
         self._begin(Sheet(language, sorts, fixed + first, states))
         self._keep(first)
@@ -59,6 +76,7 @@ class Grammar:
             self._keep([f for f in read if f.cost == cost])
             if cost == 1:
                 self._singles = self._singletons()
+                self._anchors = _moving(self._singles, language, states) if is_local else []
             self._keep(
                 [
                     f
@@ -161,6 +179,7 @@ class Grammar:
             ),
             (x for f in numbers if f.is_free for x in sources.following(f)),
             self._grid_distances(language, free),
+            (r for c in self._singletons() for r in sources.anchored(language.bias, c)),
         ]
 
     def _grid_distances(self, language: Language, concepts: list[Feature]) -> Iterator[Feature]:
@@ -206,7 +225,7 @@ class Grammar:
             found = ((r, f) for r in ways for f in ends(total - r.cost, sort(r, 1)))
             return ((r, f) for r, f in found if not self._comes_back(r, f))
 
-        for r, f in of_state(numbers(cost - 2)) if cost <= 4 else ():
+        for r, f in of_state(numbers(cost - 2)) if cost <= 4 and not self._is_local else ():
             lifted = (
                 make.some(self._homes[sort(f)], make.aggregate(kind, r, f)) for kind in _KINDS[1:]
             )
@@ -228,16 +247,24 @@ class Grammar:
         )
         yield self._weights(cost)
         yield from self._paths(cost)
+        distances = [(r, f) for r, f in along(functions, numbers, cost) if _is_distance(f)]
+        yield itertools.starmap(make.some, distances)
         yield self._comparisons(cost)
-        yield (make.some(*each) for each in of_state(concepts(cost - 1)))
-        yield (make.count(*each) for each in of_state(concepts(cost - 1)))
+        whole = cost - 1 - FAR * self._is_local
+        yield (replace(make.some(*each), cost=cost - 1) for each in of_state(concepts(whole)))
+        yield (replace(make.count(*each), cost=cost) for each in of_state(concepts(whole)))
         yield (
             make.some(members[sort(c)], make.within(f, c))
             for c in self._singles
             for f in numbers(cost - 1, sort(c))
         )
+        totals = (make.aggregate(k, *each) for each in of_state(numbers(whole)) for k in _KINDS)
+        yield (replace(f, cost=cost) for f in totals)
         yield (
-            make.aggregate(kind, *each) for each in of_state(numbers(cost - 1)) for kind in _KINDS
+            replace(make.some(members[sort(c)], make.within(c, d)), cost=cost)
+            for c in (self._anchors if cost > 1 else ())
+            for d in (*concepts(cost - 1, sort(c)), *concepts(cost, sort(c)))
+            if d is not c
         )
 
     def _comes_back(self, r: Feature, f: Feature) -> bool:
@@ -264,6 +291,13 @@ class Grammar:
                     if c.is_free and c is not through:
                         yield c, r, through
 
+        # Avoiding a declared concept costs as much as going through one.
+        yield (
+            replace(make.steps(c, r, make.complement(d)), cost=cost)
+            for r in (self._links(1) if cost == 4 else ())
+            for c, d in itertools.permutations(self._concepts(1, self._sort(r)), 2)
+            if c.is_free
+        )
         for costs in [0], [1, 2]:
             yield (make.steps(*way) for way in ways(costs))
             yield (
@@ -284,6 +318,24 @@ class Grammar:
                         make.compared("less", g, f),
                         make.compared("equal", f, g),
                     )
+
+
+def _is_distance(f: Feature) -> bool:
+    return bool(f.recipe and f.recipe[0] == "steps")
+
+
+def _moving(singles: list[Feature], language: Language, states: Sequence[State]) -> list[Feature]:
+    """Return the concepts whose one member is there to be seen, and varies about the most."""
+    named = [c for c in singles if c.predicate]
+    cases = [[state.parameters, state.facts] for state in states]
+    counts = engine.ask(
+        "derived/sources:members", language.module, cases, [str(c.predicate) for c in named]
+    )
+    most = max((distinct for _, distinct in counts), default=0)
+    pairs = zip(named, counts, strict=True)
+    return [
+        c for c, (seen, distinct) in pairs if 2 * seen > len(states) and distinct > max(most / 2, 3)
+    ]
 
 
 _KINDS = "total", "least", "greatest"

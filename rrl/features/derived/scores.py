@@ -1,4 +1,4 @@
-"""Keys with weights, which are fitted to the regrets: for a choice that no one number settles."""
+"""Keys and tests with weights, fitted to the regrets: for a choice that no one number settles."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -38,6 +38,27 @@ def weighted_keys(numbers: Columns, owners: Indices, regrets: Floats) -> list[Op
     return keys
 
 
+def weighted_tests(numbers: Columns, gains: Floats) -> list[Operation]:
+    """Return tests that a weighted sum is above a bound, for the examples that gain."""
+    varying = {f: x for f, x in numbers.items() if (np.abs(x) < LARGEST).all() and np.ptp(x)}
+    means, tests = {f: x.mean() for f, x in varying.items()}, []
+    for terms in _regressions({f: x - means[f] for f, x in varying.items()}, gains - gains.mean()):
+        (first, unit), *others = terms
+        if others and unit:
+            total = _sum(first, [(f, weight / unit) for f, weight in others])
+            bound = (sum(weight * means[f] for f, weight in terms) - gains.mean()) / unit
+            tests += [
+                operation(">", total, 0, extra=0),
+                operation(">", total, _rounded(bound), extra=0.5),
+            ]
+    return tests
+
+
+def _rounded(number: float) -> float:
+    """Two digits are as many as people want to read."""
+    return float(f"{number:.2g}")
+
+
 def _regressions(columns: Columns, target: Floats) -> Iterator[list[tuple[Reading, float]]]:
     """Yield least-squares weights for one column, two, and so on, adding the best each time."""
     chosen: list[Reading] = []
@@ -54,10 +75,9 @@ def _regressions(columns: Columns, target: Floats) -> Iterator[list[tuple[Readin
 
 
 def _sum(first: Reading, terms: list[tuple[Reading, float]]) -> Operation:
-    """Weights keep two digits, which is as many as people want to read."""
     total: Any = first
     for f, weight in terms:
-        size = float(f"{abs(weight):.2g}")
+        size = _rounded(abs(weight))
         term = f if size == 1 else operation("*", size, f, extra=0.5)
         total = operation("+" if weight > 0 else "-", total, term)
     return total  # type: ignore[no-any-return]

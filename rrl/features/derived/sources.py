@@ -13,8 +13,11 @@ from rrl.logic.scopes import Root
 from rrl.logic.terms import ANONYMOUS, Compound, Term, substituted
 
 
-def declared(bias: Bias) -> Iterator[Feature]:
-    """Each predicate gives a concept or a number for each object, and a relation for each two."""
+def declared(bias: Bias, far: int = 0) -> Iterator[Feature]:
+    """Each predicate gives a concept or a number for each object, and a relation for each two.
+
+    To ask whether it holds of any object at all costs `far` more.
+    """
     for mode in bias.modes:
         if isinstance(mode.literals[0], Equality):
             continue
@@ -24,9 +27,11 @@ def declared(bias: Bias) -> Iterator[Feature]:
         for size in range(3):
             for places in itertools.permutations(objects[::-1], size):
                 if inputs <= set(places[:1]):
-                    yield _projection(mode, places)
+                    concept = _projection(mode, places)
+                    yield replace(concept, cost=1 + far) if objects and not size else concept
                     for number in numbers if size == len(objects) else ():
-                        yield _projection(mode, places, number)
+                        f = _projection(mode, places, number)
+                        yield replace(f, cost=2) if far and size == 1 else f
     for type_, value in bias.constants:
         if type_ != NUMBER:
             yield _constant(type_, value)
@@ -156,6 +161,22 @@ def combined(r: Feature, s: Feature) -> Iterator[Feature]:
             return r.write(w, x, y) + wrap(s.write(w, x, y))
 
         yield from _both_ways(f"{r.name}_{word}_{s.name}", r.types, r.cost + s.cost, write)
+
+
+def anchored(bias: Bias, c: Feature) -> Iterator[Feature]:
+    """What a relation of three says of the other two, given the one object in a free concept."""
+    for mode in bias.modes:
+        types = [slot.type for slot in mode.slots if slot.direction != "old"]
+        if len(types) == len(mode.slots) == 3 and not {NUMBER, "term"}.intersection(types):
+            for place in (i for i, type_ in enumerate(types) if bias.fits(type_, c.types[0])):
+
+                def write(w: Writer, *ends: Term, mode: Mode = mode, place: int = place) -> Test:
+                    terms = [*ends[:place], anchor := w.new(c.types[0]), *ends[place:]]
+                    link = substituted(mode.literals[0], lambda v: terms[v.number])
+                    return (*c.write(w, anchor), link)
+
+                name = f"{mode.literals[0].name}_{'to' if place else 'from'}_{c.name}"
+                yield from _both_ways(name, types[:place] + types[place + 1 :], 1, write)
 
 
 def siblings(r: Feature) -> Feature:

@@ -11,7 +11,7 @@ OWN_NAMES = (
     *("noop", "chosen", "clock", "instance", "problem", "rddl", "useful", "allowed", "addable"),
     *("changing", "computed_first", "with_values", "cpf", "paid", "case", "ending", "product"),
     *("transition", "bernoulli", "discrete", "poisson", "binomial", "must_be_chance", "type"),
-    *("aggregate_all", "foldl", "times_factor"),
+    *("timer", "aggregate_all", "foldl", "times_factor"),
     *("sprite", "max_lookahead", "caption", "key", "foreseeable"),
 )
 NUMBERS = {"int": int, "real": float}
@@ -41,9 +41,9 @@ class Names:
         own = types if range_ == "bool" else [*types, range_]
         return self.atom(name, (show(self.types.get(x, "number")) for x in own))
 
-    def pattern(self, name: str) -> str:
+    def pattern(self, name: str, argument: str = "_") -> str:
         _, types, range_ = self.signatures[name]
-        return self.atom(name, ["_"] * (len(types) + (range_ != "bool")))
+        return self.atom(name, [argument] * (len(types) + (range_ != "bool")))
 
     def facts(self, values: Iterable[tuple[str, tuple[str, ...], Value]]) -> Iterator[str]:
         for name, objects, value in values:

@@ -25,6 +25,7 @@ from rrl.logic.terms import String, show
 from rrl.world.compiling import problem_clause
 from rrl.world.rddl.expressions import ClauseWriter
 from rrl.world.rddl.names import Names
+from rrl.world.rddl.pairs import Pairs
 
 
 def world_text(
@@ -42,6 +43,7 @@ def world_text(
         [title, ":- style_check(-singleton).", ":- style_check(-no_effect)."],
         [*writer.declarations(max(x.most_actions for x in instances.values()) > 1)],
         [f"default(max_steps, {longest})."],
+        [*writer.pairs],
         [*writer.rules_of_play()],
         *([writer.cpf(name, cpf)] for name, cpf in domain.cpfs.items()),
         [writer.reward()],
@@ -59,7 +61,7 @@ def world_text(
 
 class _Writer:
     def __init__(self, names: Names, domain: RDDLDomain) -> None:
-        self.names, self.domain = names, domain
+        self.names, self.domain, self.pairs = names, domain, Pairs(names)
         self.cases: list[str] = []
         self._formulas = [(x, Variables()) for x in (domain.reward, *domain.preconditions)]
         self._formulas += [(x.body, x.variables) for x in domain.cpfs.values()]
@@ -72,7 +74,9 @@ class _Writer:
         for type_, values in self.domain.types.items():
             yield f"fluent({show(names.types[type_])}(term))."
             yield from (f"constant({show(names.types[type_])}, {show(x)})." for x in values)
-        yield from (f"fluent({names.declared(x)})." for x in self._of_kind(STATE, FIXED))
+        for name in self._of_kind(STATE, FIXED):
+            is_unread = name in self.pairs.replaced
+            yield f"fluent({names.pattern(name, 'term') if is_unread else names.declared(name)})."
         for name in self._of_kind(ACTION):
             yield f"action({names.declared(name)})."
             yield from [f"fluent(chosen({names.declared(name)}))."] * is_concurrent
