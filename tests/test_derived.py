@@ -82,9 +82,21 @@ reward(_, 1) :- won.
 """
 
 
-@pytest.mark.parametrize("name", ["blocks", "keys", "lift", "examples/cabling", "examples/kilns"])
-def test_each_column_agrees_with_the_definition_that_a_policy_would_save(name):
-    world = rrl.load_world(PROJECT / f"{name}.pl" if "/" in name else name)
+# No fact mentions most of the caves: only a predicate with an input leads to them.
+RING = """\
+fluent(in(cave)).  fluent(exit(cave)).  background(tunnel(+cave, cave)).  action(walk(cave)).
+start([in(A), exit(B)]) :- randseq(2, 9, [A, B]).
+tunnel(From, To) :- member(Jump, [0, 1, 3]), Jump =< From, To is (From + Jump) mod 9 + 1.
+legal(walk(To)) :- in(From), tunnel(From, To).
+effect(walk(To), [in(From)], [in(To)]) :- in(From).
+"""
+
+
+@pytest.mark.parametrize(
+    "name", ["blocks", "keys", "lift", "examples/cabling", "examples/kilns", ""]
+)
+def test_each_column_agrees_with_the_definition_that_a_policy_would_save(name, write_world):
+    world = rrl.load_world(PROJECT / f"{name}.pl" if "/" in name else name or write_world(RING))
     language, states = Language.of(world), random_states(world)
     grammar = Grammar(language, states)
     made = [f for f in grammar.features if f.recipe and len(f.types) == 1]

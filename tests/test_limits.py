@@ -70,3 +70,9 @@ def test_any_typed_facts_are_read_or_refused(blocks, text):
         assert "the call to" not in str(error)
     else:
         assert blocks.domain.read_state(state.facts, {}) == state
+
+
+def test_many_facts_with_commas_between_them_are_not_nested():
+    world = rrl.load_world("blocks")
+    facts = ", ".join(f"on(b{n},floor)" for n in range(600))
+    assert world.domain.read_state(f"{facts}, goal(unstack)", {}).size == 601

@@ -202,7 +202,7 @@ def test_a_run_plays_another_instance_alike_in_both_simulators(files, tmp_path):
     domain, *_ = files(pumps(), instance(3), instance(4, most=2))
     run, large = tmp_path / "run", tmp_path / "large.txt"
     large.write_text(instance(12, most=3))
-    quick = "--episodes", 1, "-s", "labels=40", "-s", "trials=6", "-s", "search_steps=3000"
+    quick = "--episodes", 1, "-s", "round_steps=3000", "-s", "climb_steps=1000"
     done = cli("train", domain, "--problems", tmp_path, *quick, "--out", run)
     assert done.returncode == 0, done.stderr
     ours = json.loads(cli("eval", run, "--problem", large, "--json").stdout)["mean_return"]
@@ -223,3 +223,13 @@ def test_the_agent_takes_as_many_actions_as_the_instance_allows(files, tmp_path)
     other = competition_domains()[0]
     with pytest.raises(rrl.RRLError, match="for the domain pumps"):
         rrl.rddl_agent(policy, environment(other, other.with_name("instance1.rddl")))
+
+
+def test_two_arguments_side_by_side_are_read_as_one_object():
+    domain = next(x for x in competition_domains() if "Wildfire" in x.parts)
+    world = rrl.load_rddl(domain, domain.with_name("instance1.rddl"))
+    policy = rrl.train(world, episodes=1, round_steps=15_000, climb_steps=2000, seed=1).policy
+    assert (
+        policy.best_action("instance(9,1,1), clock(0), x_pos(a), x_pos(b), y_pos(c), burning(b,c)")
+        == "'put-out'(b,c)"
+    )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rrl import engine
-from rrl.experiments import curves, table
+from rrl.experiments import table
 from rrl.experiments.studies import Study
 from rrl.policy import Policy
 
@@ -14,22 +14,20 @@ from rrl.policy import Policy
 def taxi(study: Study) -> str:
     """The default learner on Gymnasium's Taxi, against the optimal return."""
     example = runpy.run_path(str(engine.PROLOG_FOLDER.parent / "examples" / "taxi.py"))
-    seeds = study.size(3, 10)
+    seeds = study.size(2, 5)
     result = study.compare(
         example["taxi"](),
         vary={"is_rainy": study.size([False], [False, True])},
-        at=[100, 300, 1000],
-        seeds=seeds,
+        seeds=range(19_601, 19_601 + seeds),
         measure=exact_returns,
     )
-    study.save(curves(result.rows, "expected_return", by="is_rainy"))
     by = ["learner", "is_rainy"]
-    shown = ["expected_return", "optimal_return", "within_5%", "size", "steps", "cpu_seconds"]
+    shown = ["expected_return", "optimal_return", "within_2%", "size", "steps", "cpu_seconds"]
     return (
         f"Expected return over all starts, worked out from the environment's own transition table "
         f"(mean of {seeds} seeds, with its 95% interval):\n\n"
-        f"{table(result.rows, shown, by=[*by, 'at'])}\n\n"
-        f"The policy of the first seed:\n\n```\n{result.runs[0]['policy']}\n```"
+        f"{table(result.rows, shown, by=by)}\n\n"
+        f"The policy of the last run:\n\n```\n{result.runs[-1]['policy']}\n```"
     )
 
 
@@ -53,8 +51,8 @@ def exact_returns(policy: Policy, world: Any) -> dict[str, float]:
         own = (rewards + moves @ own)[np.arange(size), taken]
         best = (rewards + moves @ best).max(axis=1)
     expected, optimal = (float(env.initial_state_distrib @ values) for values in (own, best))
-    near = expected >= optimal - 0.05 * abs(optimal)
-    return {"expected_return": expected, "optimal_return": optimal, "within_5%": float(near)}
+    near = expected >= optimal - 0.02 * abs(optimal)
+    return {"expected_return": expected, "optimal_return": optimal, "within_2%": float(near)}
 
 
 STUDIES = {"taxi": taxi}

@@ -131,7 +131,8 @@ class PolicyIteration(Agent):
             if labels := self.labeller.labels():
                 self._improve(labels, budget, began)
             else:
-                self.finished = self.labeller.is_spent and not budget.spent
+                may_stop = self.settings.stop_early or self.labeller_name != "paired"
+                self.finished = may_stop and self.labeller.is_spent and not budget.spent
         except NothingToLabel as cause:
             if self.settings.plans and self.world.capabilities.deterministic:
                 # `solve` can search, but needs a run to do so.

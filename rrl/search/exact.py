@@ -33,16 +33,21 @@ def search(
     seed: int = 0,
     tries: int = 1,
     is_late: Callable[[], bool] = lambda: False,
+    *,
+    timeless: bool = False,
 ) -> Space | None:
     """Return the space of a start that has not ended, or nothing if it takes over `max_steps`.
 
     An effect that draws random numbers is tried `tries` times, if `seed` is not 0. In a STRIPS
     world, an action that cannot serve the goal is not taken, and counts as changing nothing.
+    In a `timeless` space the world's timer stands still, so each state is met just once.
     """
     if isinstance(world, Rewindable):
         return _by_copies(world, start, max_steps, seed, tries, is_late)
     where = world.domain.module, start.parameters, start.facts
-    engine.call("search/spaces:open_space", *where, [seed, tries], world.capabilities.strips)
+    engine.call(
+        "search/spaces:open_space", *where, [seed, tries, timeless], world.capabilities.strips
+    )
     parts, expanded, found, spent = [], 0, 1, 0
     while expanded < found:
         # Each state in the queue will cost about as much as those before it.

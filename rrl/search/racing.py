@@ -32,7 +32,9 @@ def raced(actions: Sequence[T], sample: Callable[[Sequence[T], int], Floats], mo
         values += means.mean() - values[alive].mean()
         values[alive] = means
         gaps = returns[:, [means.argmax()]] - returns
-        is_close = gaps.mean(axis=0) <= ERRORS * gaps.std(axis=0, ddof=1) / len(gaps) ** 0.5
+        errors = gaps.std(axis=0, ddof=1) / len(gaps) ** 0.5
+        doubt = 1 + 1 / (len(gaps) - 1)  # a few lucks say little of the error
+        is_close = gaps.mean(axis=0) <= ERRORS * doubt * errors
         if not gaps[:, is_close].any():
             break
         alive, returns = alive[is_close], returns[:, is_close]

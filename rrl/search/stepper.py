@@ -47,13 +47,13 @@ class Stepper:
     ) -> tuple[Floats, Floats]:
         returns, moves = np.zeros((2, len(seeds), len(firsts)))
         for row, seed in enumerate(seeds):
-            known: dict[tuple[int, str], float] = {}
+            known: dict[tuple[int, State], float] = {}
             for column, first in enumerate(firsts):
                 path, rest = [], 0.0
                 steps = self._steps(state, first, seed, min(plan.horizon, plan.limit), plan.epsilon)
                 for time, (_, _, reward, after) in enumerate(steps):
-                    path.append((place := (time, after.facts), reward))
-                    if after.actions and place in known:
+                    path.append((place := (time, after), reward))
+                    if place in known and not self._world.capabilities.aliased:
                         rest = known[place]
                         break
                 for place, reward in reversed(path):

@@ -2,18 +2,18 @@
 
 import copy
 import itertools
+import random
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from rrl.errors import RRLError
+
 _MIX = 0x9E3779B97F4A7C15F39CC0605CEDC835
 """Odd, and with no pattern in its bits, so that lucks close together draw unlike numbers."""
-
-
-class CannotCopy(Exception):
-    """The environment holds something that `copy.deepcopy` refuses, such as a socket."""
+_GENERATORS = random.Random, np.random.RandomState, np.random.Generator
 
 
 class Luck:
@@ -45,9 +45,13 @@ class Luck:
 
     def copier(self, env: Any) -> Callable[[], Any]:
         """Return what makes copies of an environment as it is now."""
-        return self._sharing(_unchecked(self._sharing(env)()))
+        shared = self._shared(env)
+        own = _unchecked(copy.deepcopy(env, memo := dict(shared)))
+        if any(isinstance(part, _GENERATORS) for key, part in memo.items() if key not in shared):
+            raise RRLError("the environment draws from a generator besides its np_random")
+        return lambda: copy.deepcopy(own, dict(shared))
 
-    def _sharing(self, env: Any) -> Callable[[], Any]:
+    def _shared(self, env: Any) -> dict[int, Any]:
         """Copies share what no step changes: spaces, the spec, and the table `P` of toy text."""
         from gymnasium.envs.registration import EnvSpec
         from gymnasium.spaces import Space
@@ -59,14 +63,7 @@ class Luck:
                 shared[id(part)] = self._generator
             elif is_table or isinstance(part, Space | EnvSpec):
                 shared[id(part)] = part
-        return partial(_copy, env, shared)
-
-
-def _copy(env: Any, shared: dict[int, Any]) -> Any:
-    try:
-        return copy.deepcopy(env, dict(shared))
-    except Exception as error:  # whatever the environment's own parts raise
-        raise CannotCopy from error
+        return shared
 
 
 def _unchecked(env: Any) -> Any:

@@ -1,6 +1,5 @@
 """A Gymnasium environment as a world. Its dynamics stay in Python; what facts mean is in Prolog."""
 
-import contextlib
 import copy
 import json
 import math
@@ -16,12 +15,12 @@ import numpy as np
 from rrl.errors import RRLError
 from rrl.seeds import derived_seed
 from rrl.world.domain import Domain
-from rrl.world.gym_copies import CannotCopy, Luck
+from rrl.world.gym_copies import Luck
+from rrl.world.probing import probed
 from rrl.world.protocol import MAX_KEPT
 from rrl.world.state import Action, Capabilities, State
 
 _REMEMBERED_STATES = 10_000
-_PROBES, _PROBE_STEPS = 12, 15
 _Origin: TypeAlias = tuple[dict[str, Any], int, list[tuple[Action, int]]]
 """The parameters, the seed of the reset, and each move since with its luck."""
 
@@ -35,8 +34,10 @@ def made(env: Any, parameters: Mapping[str, Any]) -> Any:
         raise RRLError("this needs Gymnasium: pip install 'relational-rl[gymnasium]'") from None
     try:
         return gymnasium.make(env, **parameters)
-    except (gymnasium.error.Error, TypeError) as error:
-        raise RRLError(f"cannot make the environment {env}: {error}") from error
+    except Exception as error:  # each environment refuses its parameters in its own way
+        given = "".join(f", {name}={value}" for name, value in parameters.items())
+        cause = f"{type(error).__name__}: {error}"
+        raise RRLError(f"cannot make the environment {env}{given}: {cause}") from error
 
 
 @dataclass(frozen=True)
@@ -166,37 +167,10 @@ class GymWorld:
         return float(reward), self._arrive(observation, terminated, truncated)
 
     def try_copying(self) -> None:
-        """Play a few episodes, and each again in copies: with the same luck, and with another."""
-        probe, verdicts = self.with_parameters(), []
-        with contextlib.suppress(CannotCopy):
-            verdicts = [probe._probe(seed) for seed in range(_PROBES)]
+        probe = self.with_parameters()  # so that this one's episodes stay as they were
+        self.capabilities = probed(probe)
         self.steps += probe.steps
         probe.close()
-        if verdicts and all(is_faithful for is_faithful, _ in verdicts):
-            is_certain = all(is_certain for _, is_certain in verdicts)
-            self.capabilities = Capabilities(rewindable=True, deterministic=is_certain)
-
-    def _probe(self, seed: int) -> tuple[bool, bool]:
-        """Return whether a copy repeats an episode with the same luck, and with another."""
-        state, rng = self.start(seed), random.Random(seed)
-        played: list[tuple[Action, tuple[float, State], int]] = []
-        start = self.kept()
-        self._luck.lend(self._env)
-        while state.actions and not self.truncated and len(played) < _PROBE_STEPS:
-            action = rng.choice(state.actions)
-            outcome = self.move(action, luck := rng.getrandbits(60))
-            played.append((action, outcome, luck))
-            state, self.steps = outcome[1], self.steps + 1
-
-        def repeats(shift: int) -> bool:
-            self.go_to(start)
-            for action, outcome, luck in played:
-                self.steps += 1
-                if self.move(action, luck + shift) != outcome:
-                    return False
-            return True
-
-        return repeats(0), repeats(1)
 
     def kept(self) -> State:
         assert self._state
@@ -225,6 +199,8 @@ class GymWorld:
         return [pool[int((i + seed % 1000 / 1000) * len(pool) / count)] for i in range(count)]
 
     def move(self, action: Action, luck: int) -> tuple[float, State]:
+        if self._env is self._own and not self._origin[2]:
+            self._luck.lend(self._env)
         self._luck.set(luck)
         self._origin[2].append((action, luck))
         reward, after = self._step(action)

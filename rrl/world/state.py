@@ -44,6 +44,8 @@ class Capabilities(NamedTuple):
     """It can step from any state, and Prolog can play it alone."""
     rewindable: bool = False
     """It is a `Rewindable`, whose copies have been seen to work."""
+    aliased: bool = False
+    """The same facts have been seen to stand for states that act differently."""
     deterministic: bool = False
     """No effect can draw a random number."""
     schemas: bool = False

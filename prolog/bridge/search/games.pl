@@ -77,7 +77,10 @@ play(Policy, World, MannerText, Seed, From, To, Discount,
 :- public greedy/6, random/6, skipping/7, strict/6.
 
 lucky(Seed-Timer, Manner, Policy, World, Step, Memory0, Memory, Choice) :-
-    ( Timer \== none, Manner \== random, copy_term(Timer, Now), World:Now -> arg(1, Now, Time) ; Time = Step ),
+    (   Timer \== none, Manner \== random, copy_term(Timer, Now), World:Now, arg(1, Now, Time), integer(Time)
+    ->  true
+    ;   Time = Step
+    ),
     ( Seed > 0 -> pooled_luck(Seed, Time, Luck), use_luck(Luck) ; true ),
     call(Manner, Policy, World, Step, Memory0, Memory, Choice).
 

@@ -3,7 +3,7 @@
             last_choice/4               % +Policy, +World, +Seed, -Count
           ]).
 :- use_module(library(apply), [foldl/4]).
-:- use_module(library(lists), [member/2, reverse/2]).
+:- use_module(library(lists), [member/2, memberchk/2, reverse/2]).
 :- use_module(library(random), [random_permutation/2]).
 :- use_module(library(ordsets), [ord_symdiff/3]).
 :- use_module('../../runtime/choice', [choose/3]).
@@ -88,22 +88,25 @@ chosen(with(Policy, World, _, Seed, [_, _, _, Epsilon], _), Time, Action) :-
 
 last_choice(Policy, World, Seed, Count) :-
     timer(World, Timer),
-    (   Timer \== none, \+ guarded(ended(World, _))
+    (   Timer \== none
     ->  current_state(World, Start),
         pooled_luck(Seed, 0, Luck),
         use_luck(Luck),
-        guarded(turn(Policy, World, Timer, Moves)),
+        guarded(turn(Policy, World, Timer, [], Moves)),
         set_state(World, Start),
-        random_permutation(Moves, [_|Others]),
+        ( random_permutation(Moves, [_|Others]) -> true ; Others = [] ),
         guarded(forall(( member(Move, Others), once(World:legal(Move)) ), ignore(instant(World, Timer, Move)))),
         length(Moves, Length),
-        Count is 2 * Length - 1
+        Count is max(2 * Length - 1, 0)
     ;   Count = 0
     ).
 
-turn(Policy, World, Timer, [Move|Moves]) :-
-    choose(Policy, World, Move),
-    ( instant(World, Timer, Move) -> turn(Policy, World, Timer, Moves) ; Moves = [] ).
+% A policy that repeats a move within a turn may never end it.
+turn(Policy, World, Timer, Made, Moves) :-
+    (   \+ ended(World, _), choose(Policy, World, Move), \+ memberchk(Move, Made)
+    ->  ( instant(World, Timer, Move) -> turn(Policy, World, Timer, [Move|Made], Moves) ; Moves = [Move|Made] )
+    ;   Moves = Made
+    ).
 
 instant(World, Timer, Move) :-
     draw_effect(World, Move, Flips, _),

@@ -1,5 +1,5 @@
 :- module(rrl_spaces,
-          [ open_space/6,               % +World, +Parameters, +Facts, +Luck, +Pruning, -Nothing
+          [ open_space/6,               % +World, +Parameters, +Facts, +How, +Pruning, -Nothing
             expand/3,                   % +From, +To, -Rows
             node_state/2                % +Number, -Reply
           ]).
@@ -22,8 +22,7 @@ One space is open at a time, and its world must be left alone meanwhile. States 
 from 0 as they are found, and kept as their _offset_: the facts in which they differ from the start.
 
 An effect that draws a random number is tried several times, with luck from a pool of seeds. It
-is the same for all of a state's actions, so that it favours none of them. A world's timer
-stands still, so that each state is met once, and not once for each time.
+is the same for all of a state's actions, so that it favours none of them.
 */
 
 :- dynamic
@@ -32,19 +31,20 @@ stands still, so that each state is met once, and not once for each time.
     relevant/1,                         % Action, which may have variables
     wanted/1.                           % Literal, which may too
 
-%!  open_space(+World, +Parameters, +Facts, +Luck, +Pruning, -Nothing) is det.
-%   Begin with a state as number 0. Luck is [Seed, Tries].
+%!  open_space(+World, +Parameters, +Facts, +How, +Pruning, -Nothing) is det.
+%   Begin with a state as number 0. How is [Seed, Tries, Timeless]. If the last is `true`,
+%   the timer of World stands still.
 %   If Pruning is `true`, which needs a STRIPS world, actions
 %   that regressing the goal never reaches are not taken, since no shortest plan has one.
 
-open_space(World, Parameters, Facts, Luck, Pruning, '') :-
+open_space(World, Parameters, Facts, [Seed, Tries, Timeless], Pruning, '') :-
     maplist(retractall, [space(_, _, _, _, _), node(_, _, _), relevant(_), wanted(_)]),
     enter(World, Parameters, Facts),
     nb_setval(rrl_offset, []),
     flag(rrl_nodes, _, 0),
     ( reward_reads_action(World) -> Paid = by_action ; Paid = by_state ),
-    timer(World, Timer),
-    assertz(space(World, Luck, Pruning, Paid, Timer)),
+    ( Timeless == true -> timer(World, Timer) ; Timer = none ),
+    assertz(space(World, [Seed, Tries], Pruning, Paid, Timer)),
     number_of([], _),
     guarded(forall(( Pruning == true, goal_literals(World, _, Literals), possible(World, Literals),
                      member(Literal, Literals), opposite(Literal, Wanted) ),

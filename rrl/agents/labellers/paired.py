@@ -104,7 +104,7 @@ class PairedLabeller(Labeller):
 
     @property
     def work(self) -> float:
-        return self._trials.work / float(min(GROWTH**self.state.rounds, MAX_GROWTH))
+        return self._trials.work / float(min(GROWTH ** min(self.state.rounds, 20), MAX_GROWTH))
 
     @property
     def price(self) -> float:
@@ -141,6 +141,7 @@ class PairedLabeller(Labeller):
         def is_late() -> bool:
             return budget.spent or time.monotonic() >= deadline
 
+        state.searches &= not self.agent.world.capabilities.aliased
         labels = self._searched(is_late) if state.searches else []
         self._new, self._is_exact = [label.state for label in labels], bool(labels)
         if labels:
@@ -162,7 +163,7 @@ class PairedLabeller(Labeller):
         most, fixed = self.settings.round_steps, trials.fixed_starts()
         for start in (x for x in fixed or map(trials.start, [{}] * SEARCHES) if x.actions):
             before = world.steps
-            space = exact.search(world, start, most, trials.luck(), TRIES, is_late)
+            space = exact.search(world, start, most, trials.luck(), TRIES, is_late, timeless=True)
             trials.work += world.steps - before
             if not space or len(space.graph.sizes) < SMALLEST_SPACE:
                 self.state.searches = False

@@ -103,7 +103,9 @@ class Spaces:
     def _space(self, start: State, steps: int) -> Space | None:
         with self.trials.at(start):
             luck = self.trials.luck()
-            return exact.search(self.trials.agent.world, start, steps, luck, LUCKS, self.is_late)
+            return exact.search(
+                self.trials.agent.world, start, steps, luck, LUCKS, self.is_late, timeless=True
+            )
 
     def _solved(self, start: State, steps: int) -> Solution | None:
         """Also learn from it what the world pays for."""
