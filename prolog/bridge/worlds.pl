@@ -203,7 +203,7 @@ read_state(World, Parameters, Text, Reply) :-
     ;   comma_list(Term, Facts)
     ),
     must_be_declared(Facts, World, fluent, input),
-    enter(World, Parameters, '[]'),
+    enter_parameters(World, Parameters),
     set_state(World, Facts),
     guarded(describe(World, 0, Reply)).
 
