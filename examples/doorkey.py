@@ -11,7 +11,7 @@ from minigrid.core.constants import IDX_TO_OBJECT, STATE_TO_IDX
 from minigrid.wrappers import FullyObsWrapper
 
 import rrl
-from rrl.world.gym_world import GymWorld
+from rrl.world.gym_adapter import GymWorld
 
 ACTIONS = {"go(left)": 0, "go(right)": 1, "go(ahead)": 2, "pickup": 3, "toggle": 5}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import gymnasium
 
 import rrl
-from rrl.world.gym_world import GymWorld
+from rrl.world.gym_adapter import GymWorld
 
 TAXI = max(name for name in gymnasium.registry if name.startswith("Taxi-"))  # the newest version
 STOPS = "red", "green", "yellow", "blue"

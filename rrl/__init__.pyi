@@ -42,7 +42,7 @@ from .viewing.playing import play_at_keyboard
 from .viewing.watching import watch
 from .world import Episode, State, World, play
 from .world.gym_env import WorldEnv
-from .world.gym_loading import from_gymnasium
+from .world.gym_world import from_gymnasium
 from .world.loading import load_world
 from .world.pddl import load_pddl, load_plans
 from .world.rddl import load_rddl

@@ -13,7 +13,7 @@ import rrl
 from benchmarks.studies.reliability import outcome
 from benchmarks.studies.taxi import exact_returns
 from rrl.experiments import compare
-from rrl.world.gym_loading import from_gymnasium
+from rrl.world.gym_world import from_gymnasium
 
 gymnasium = pytest.importorskip("gymnasium")
 check_env = pytest.importorskip("gymnasium.utils.env_checker").check_env

@@ -102,7 +102,7 @@ def player_and_world(
 def _playable(world: World) -> World:
     """Only play needs a saved run's environment, so Gymnasium is imported no sooner."""
     if isinstance(world, PrologWorld) and not world.capabilities.restartable:
-        played: World = import_module("rrl.world.gym_loading").with_environment(world)
+        played: World = import_module("rrl.world.gym_world").with_environment(world)
         return played
     return world
 

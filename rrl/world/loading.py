@@ -72,7 +72,7 @@ def open_world(
     if problems or background:
         raise RRLError("--problems and --background are for a PDDL domain's file, or one in RDDL")
     if is_environment(world):
-        loading = import_module("rrl.world.gym_loading")
+        loading = import_module("rrl.world.gym_world")
         return loading.from_gymnasium(str(world).removeprefix(GYM), **parameters or {}), []
     if isinstance(world, str | os.PathLike):
         world = load_world(world)
