@@ -75,7 +75,14 @@ distinct_values([Value|Values], Seen, Count) :-
 
 derive(Text, '') :-
     text_term(Text, Recipes),
-    forall(member(Number-Recipe, Recipes), ( derived(Recipe, Entries), store(Number, Entries) )).
+    forall(member(Number-Recipe, Recipes), ( derived(Recipe, Entries), store(Number, Entries) )),
+    tidy.
+
+% Storing a column pins the lists that it was made from, which are three times its size.
+tidy :-
+    statistics(globalused, Used),
+    current_prolog_flag(stack_limit, Limit),
+    ( Used > Limit / 3 -> garbage_collect ; true ).
 
 derived(within(F, C), Out)      :- entries(F, Fs), entries(C, Cs), within(Fs, Cs, Out).
 derived(or(C, D), Out)          :- entries(C, Cs), entries(D, Ds), or(Cs, Ds, Out).
