@@ -4,10 +4,14 @@ import re
 from collections import Counter, deque
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import chisquare
 from support import LAMPS
 
 import rrl
+from rrl import engine
+from rrl.logic.terms import parse
 
 COUNTER = """\
 fluent(at(number)).
@@ -141,3 +145,22 @@ def test_paper_limit_ends_a_slow_episode_with_nothing(blocks):
     assert len(slow.transitions) == world.domain.optimal_steps(slow.start)
     assert (slow.end.terminal, slow.end.solved, slow.total_reward) == (True, False, 0)
     assert rrl.play(world, world.expert, 20, seed=1).total_reward == 1
+
+
+ODD = "1", "1.0", "-1", "'A b'", '"s"', "-(a,b)", ":-(a,b)", "[]"
+FACTS = st.sampled_from(["flag", *(f"at({x})" for x in ODD)])
+
+
+@pytest.fixture(scope="module")
+def counter(tmp_path_factory):
+    path = tmp_path_factory.mktemp("counter") / "counter.pl"
+    path.write_text(COUNTER + UP)
+    return rrl.load_world(path)
+
+
+@given(states=st.lists(st.lists(FACTS, max_size=4), max_size=6))
+def test_a_state_is_written_the_same_whichever_came_before(counter, states):
+    for facts in states:
+        text = f"[{','.join(facts)}]"
+        plain = engine.call("serve:quoted", engine.ask("serve:sort", parse(text)))
+        assert counter.domain.read_state(text, {}).facts == plain

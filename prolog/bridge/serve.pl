@@ -56,7 +56,8 @@ serve(Format, Module, Name, Kinds, Inputs, Reply) :-
     ;   Format == text
     ->  string_concat(+, Result, Reply)
     ;   Format == lines
-    ->  with_output_to(string(Reply), ( write(+), write_lines(Result) ))
+    ->  line_parts(Result, Parts),
+        atomics_to_string([+|Parts], Reply)
     ;   format(string(Reply), "+~W", [Result, [quoted(true), ignore_ops(true)]])
     ),
     flush_output(user_output),
@@ -128,7 +129,18 @@ text_term(Text, Term) :-
 quoted(Term, Text) :-
     format(string(Text), "~W", [Term, [quoted(true), priority(999)]]).
 
-write_lines([]).
-write_lines([Term|Terms]) :-
-    ( string(Term) -> writeln(Term) ; write_term(Term, [quoted(true), priority(999), nl(true)]) ),
-    write_lines(Terms).
+% Strings are joined as they are, since a stream would take them a character at a time.
+line_parts([], []).
+line_parts([Term|Terms], Parts) :-
+    (   string(Term)
+    ->  Parts = [Term, "\n"|More], Rest = Terms
+    ;   Parts = [Text|More], with_output_to(string(Text), write_terms([Term|Terms], Rest))
+    ),
+    line_parts(Rest, More).
+
+write_terms(Terms, Rest) :-
+    (   Terms = [Term|Others], \+ string(Term)
+    ->  write_term(Term, [quoted(true), priority(999), nl(true)]),
+        write_terms(Others, Rest)
+    ;   Rest = Terms
+    ).

@@ -30,7 +30,7 @@
 :- use_module('../runtime/faults', [fault/3, note_origin/3]).
 :- use_module('../runtime/guard', [guarded/1]).
 :- use_module('../runtime/dependencies', [module_program/2, program_aliases/2, program_files/2]).
-:- use_module('../runtime/state', [label_state/2, state_label/2]).
+:- use_module('../runtime/state', [current_groups/2, label_state/2, state_label/2]).
 :- use_module('../runtime/world').
 :- use_module('../runtime/schemas', [is_strips/1, schema/5]).
 :- use_module(clauses, [calls/4, draws/2, reached/3]).
@@ -49,6 +49,7 @@ solved, the facts, and then each legal action.
 :- meta_predicate drawing(+, 0).
 :- dynamic
     parameters_label/2,                 % World, the text of its parameters
+    written/3,                          % The place of a fluent, its facts, their text
     generator/2.                        % Generator, its state
 
 %!  load(+File, +Text, -Description) is det.
@@ -173,12 +174,36 @@ describe(World, Reward, Reply) :-
     describe(World, Reward, Solved, Actions, Reply).
 
 describe(World, Reward, Solved, Actions, [Reward, Values, Solved, Text|Actions]) :-
-    current_state(World, Facts),
-    quoted(Facts, Text),
+    state_text(World, Text),
     atom_string(Label, Text),
     label_state(World, Label),
     parameters_label(World, Parameters),
     atom_string(Parameters, Values).
+
+% As quoted/2 of the current state. Writing is slow, so each fluent's last text is kept.
+state_text(World, Text) :-
+    current_groups(World, Groups),
+    group_texts(Groups, 0, "[", Parts),
+    atomics_to_string(Parts, Text).
+
+group_texts([], _, Before, Parts) :- ( Before == "[" -> Parts = ["[]"] ; Parts = ["]"] ).
+group_texts([Group|Groups], N, Before, Parts) :-
+    Next is N + 1,
+    (   Group == []
+    ->  group_texts(Groups, Next, Before, Parts)
+    ;   Parts = [Before, Text|More],
+        group_text(N, Group, Text),
+        group_texts(Groups, Next, ",", More)
+    ).
+
+group_text(N, Group, Text) :-
+    (   written(N, Group, Text)
+    ->  true
+    ;   quoted(Group, List),
+        sub_string(List, 1, _, 1, Text),
+        retractall(written(N, _, _)),
+        assertz(written(N, Group, Text))
+    ).
 
 %!  possible_actions(+World, +Parameters, +Facts, -Actions) is det.
 %   Actions are the solutions of legal/1, even in a terminal state.

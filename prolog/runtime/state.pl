@@ -6,6 +6,7 @@
             flip_facts/2,               % +World, +Flips
             in_any_order/3,             % +World, :Watcher, :Goal
             current_state/2,            % +World, -Facts
+            current_groups/2,           % +World, -Groups
             label_state/2,              % +World, +Label
             state_label/2,              % +World, ?Label
             remembered/2,               % :Goal, -Result
@@ -155,17 +156,21 @@ in_any_order(World, Watcher, Goal) :-
     setup_call_cleanup(nb_setval(rrl_any_order, World-Watcher), once(Goal), nb_delete(rrl_any_order)).
 
 %!  current_state(+World, -Facts) is det.
-%   Facts is the current state, sorted.
+%!  current_groups(+World, -Groups) is det.
+%   Facts is the current state, sorted. Groups has the same, with a list for each fluent.
 
 current_state(World, Facts) :-
+    current_groups(World, Groups),
+    append(Groups, Facts).
+
+current_groups(World, Groups) :-
     nb_getval(World, State),
     (   arg(_, State, unknown)
     ->  fluents(World, Fluents),
         forall(nth1(N, [label|Fluents], Name/Arity), group(World, State, N, Name/Arity, _))
     ;   true
     ),
-    State =.. [_, _|Groups],
-    append(Groups, Facts).
+    State =.. [_, _|Groups].
 
 %!  label_state(+World, +Label) is det.
 %!  state_label(+World, ?Label) is semidet.
