@@ -210,6 +210,8 @@ def test_an_id_trains_from_the_command_line_and_its_run_plays(tmp_path):
     done = cli("train", "gym:FrozenLake-v1", "-p", "is_slippery=false", "--out", tmp_path / "run")
     assert done.returncode == 0, done.stderr
     assert json.loads(cli("eval", tmp_path / "run", "--json").stdout)["mean_return"] == 1
+    again = cli("train", "gym:FrozenLake-v1", "--resume", "--out", tmp_path / "run")
+    assert_refused(again, "the parameters that it was given")
     assert_refused(cli("train", "gym:FrozenPond-v1"), "FrozenPond")
     assert_refused(cli("train", "gym:FrozenLake-v1", "-p", "map_name=5x5"), "map_name=5x5")
 

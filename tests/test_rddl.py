@@ -205,10 +205,11 @@ def test_a_run_plays_another_instance_alike_in_both_simulators(files, tmp_path):
     quick = "--episodes", 1, "-s", "round_steps=3000", "-s", "climb_steps=1000"
     done = cli("train", domain, "--problems", tmp_path, *quick, "--out", run)
     assert done.returncode == 0, done.stderr
-    ours = json.loads(cli("eval", run, "--problem", large, "--json").stdout)["mean_return"]
+    ours = json.loads(cli("eval", run, "--problem", large, "--json").stdout)
+    assert "solved" not in ours
     env = environment(domain, large)
     theirs = rrl.rddl_agent(run, env).evaluate(env, episodes=60, seed=0)["mean"]
-    assert theirs == pytest.approx(ours, rel=0.12)
+    assert theirs == pytest.approx(ours["mean_return"], rel=0.12)
 
 
 def test_the_agent_takes_as_many_actions_as_the_instance_allows(files, tmp_path):

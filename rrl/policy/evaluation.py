@@ -77,7 +77,7 @@ class Evaluation:
             return_interval=score_interval(returns),
             mean_steps=statistics.fmean(game.steps for game in games),
             stopped=sum(not (game.solved or game.lost) for game in games),
-            solved=statistics.fmean(game.solved for game in games) if domain.has_ending else None,
+            solved=statistics.fmean(game.solved for game in games) if domain.has_goal else None,
             optimal=statistics.fmean(fewest) if "optimal_steps" in domain.defines else None,
         )
 

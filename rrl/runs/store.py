@@ -18,6 +18,7 @@ from rrl.policy import Policy, folder
 from rrl.runs.config import Config, fingerprint
 from rrl.runs.session import Point, Training
 from rrl.world import Episode, World
+from rrl.world.compiling import source_of
 from rrl.world.loading import have_same_origin
 
 
@@ -149,8 +150,10 @@ class Store:
             if data["fingerprint"] != fingerprint(world):
                 copy = folder.read_run(self.path)[0]
                 if data["fingerprint"] != fingerprint(copy) or not have_same_origin(world, copy):
+                    cure = f"name the copy in {self.path / folder.WORLD}"
+                    if source_of(copy, "gymnasium"):
+                        cure = "name the same environment, with the parameters that it was given"
                     raise RRLError(
-                        f"the world has changed since {self.path} was trained; "
-                        f"to go on, name the copy in {self.path / folder.WORLD}"
+                        f"the world has changed since {self.path} was trained; to go on, {cure}"
                     )
             return upgraded_checkpoint(data, lambda: folder.read_run(self.path)[1])
