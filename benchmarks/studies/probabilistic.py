@@ -1,12 +1,14 @@
 """The 2014 probabilistic planning competition, scored in pyRDDLGym."""
 
 import csv
+import json
 import os
 import re
 import statistics
 import sys
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import rrl
@@ -14,9 +16,9 @@ from benchmarks.studies.competition import data_folder, timed
 from benchmarks.studies.rddl import competition_domains, environment
 from rrl.experiments import markdown
 from rrl.experiments.studies import Study
-from rrl.formats.files import read_text
+from rrl.formats.files import read_text, write_atomically
 
-SEEDS, TRAINING_SECONDS, EPISODES = (19_301, 19_302, 19_303), 600, 30
+SEEDS, TRAINING_SECONDS, EPISODES = (19_311, 19_312, 19_313), 600, 30
 INSTANCES, TRAINED_ON = range(1, 11), range(1, 4)
 FLOORS, WINNER = ("NoopPolicy", "RandomBoolPolicy"), "PROST2014"
 
@@ -44,35 +46,34 @@ def mean_return(run: Path, domain: Path, number: int, episodes: int) -> float:
     return float(rrl.rddl_agent(run, env).evaluate(env, episodes=episodes, seed=number)["mean"])
 
 
+def trained_and_scored(
+    domain: Path, seed: int, out: Path, seconds: int, episodes: int
+) -> tuple[float, list[float]]:
+    """Return the CPU seconds of training, and each instance's score."""
+    folder = out / domain.parts[-3] / f"seed-{seed}"
+    problems = [x for n in TRAINED_ON for x in ("--problems", instance(domain, n))]
+    options = ["--seconds", seconds, "--seed", seed, "--out", "run", "--overwrite"]
+    command = [sys.executable, "-m", "rrl", "train", domain, *problems, *options]
+    spent = timed(command, folder / "training.log", 2 * seconds)
+    if not (kept := folder / "returns.json").is_file():
+        returns = [mean_return(folder / "run", domain, n, episodes) for n in INSTANCES]
+        write_atomically(kept, json.dumps(returns))
+    earned = zip(INSTANCES, json.loads(read_text(kept)), strict=True)
+    return spent, [score(x, published(domain, n)) for n, x in earned]
+
+
 def competition_2014(study: Study) -> str:
     """Train on instances 1 to 3 of each domain, and play all 10 in pyRDDLGym."""
     domains = [x for x in competition_domains() if "IPPC2014" in x.parts][study.size(-1, 0) :]
-    seeds, seconds = SEEDS[: study.size(1, None)], study.size(60, TRAINING_SECONDS)
-
-    def folder(domain: Path, seed: int) -> Path:
-        return study.folder.resolve() / domain.parts[-3] / f"seed-{seed}"
-
-    def train(domain: Path, seed: int) -> float:
-        problems = [x for n in TRAINED_ON for x in ("--problems", instance(domain, n))]
-        options = ["--seconds", seconds, "--seed", seed, "--out", "run", "--overwrite"]
-        command = [sys.executable, "-m", "rrl", "train", domain, *problems, *options]
-        return timed(command, folder(domain, seed) / "training.log", 2 * seconds)
-
-    def scores(domain: Path, seed: int) -> list[float]:
-        run, episodes = folder(domain, seed) / "run", study.size(5, EPISODES)
-        return [
-            score(mean_return(run, domain, n, episodes), published(domain, n)) for n in INSTANCES
-        ]
-
-    runs = [(domain, seed) for seed in seeds for domain in domains]
-    with ThreadPoolExecutor(study.workers.get("jobs") or os.cpu_count()) as pool:
-        times = list(pool.map(lambda run: train(*run), runs))
+    seeds, jobs = SEEDS[: study.size(1, None)], study.workers.get("jobs") or os.cpu_count()
+    how = study.folder.resolve(), study.size(60, TRAINING_SECONDS), study.size(5, EPISODES)
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+        runs = {(x, n): pool.submit(trained_and_scored, x, n, *how) for n in seeds for x in domains}
+    times = [run.result()[0] for run in runs.values()]
     columns = []
     for domain in domains:
-        ours, theirs = (
-            [scores(domain, seed) for seed in seeds],
-            [published(domain, n) for n in INSTANCES],
-        )
+        ours = [runs[domain, seed].result()[1] for seed in seeds]
+        theirs = [published(domain, n) for n in INSTANCES]
         unseen = [x for row in ours for x in row[len(TRAINED_ON) :]]
         winner = [score(x[WINNER], x) for x in theirs]
         columns.append([statistics.fmean(x) for x in (*ours, unseen, winner)])
