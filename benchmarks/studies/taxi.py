@@ -9,6 +9,7 @@ from rrl import engine
 from rrl.experiments import table
 from rrl.experiments.studies import Study
 from rrl.policy import Policy
+from rrl.world.gym_adapter import made
 
 
 def taxi(study: Study) -> str:
@@ -33,7 +34,7 @@ def taxi(study: Study) -> str:
 
 def exact_returns(policy: Policy, world: Any) -> dict[str, float]:
     """Score by dynamic programming. No learner sees the table that this reads."""
-    adapter, wrapped = world.adapter, world.adapter.make(world.parameters)
+    adapter, wrapped = world.adapter, made(world.adapter.env, world.parameters)
     env = wrapped.unwrapped
     size, choices = len(env.P), len(env.P[0])
     rewards, moves = np.zeros((size, choices)), np.zeros((size, choices, size))

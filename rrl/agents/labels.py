@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rrl.arrays import Bits, Floats
+from rrl.induction.rule_search import NEGLIGIBLE
 from rrl.induction.tree import Tree
 from rrl.policy.paired import Objective
 from rrl.world import State
@@ -46,7 +47,7 @@ class Labels(NamedTuple):
     """States of a new kind, on which features that have seemed the same may differ."""
     gains: Floats | None = None
     """For each example, what it gains on its state's mean. With these, tests may have weights."""
-    floor: float = 0.01
+    floor: float = NEGLIGIBLE
     """A mean regret so small that a fit does not care to remove a share of it."""
     is_decisive: bool = False
     """Whether they tell close candidates apart better than play could."""

@@ -44,8 +44,6 @@ LABELLERS: dict[str, type[Labeller]] = {
     "fitted_q": ExperienceLabeller,
     "imitation": ImitationLabeller,
 }
-WITH_COPIES = "search", "paired"
-"""The labellers for which copies of an environment can stand in for restarts."""
 POLICY_CLASSES: dict[str, type[PolicyClass[Any]]] = {"rules": RuleClass, "scores": ScoreClass}
 
 MAX_SHOWN = 200
@@ -131,8 +129,7 @@ class PolicyIteration(Agent):
             if labels := self.labeller.labels():
                 self._improve(labels, budget, began)
             else:
-                may_stop = self.settings.stop_early or self.labeller_name != "paired"
-                self.finished = may_stop and self.labeller.is_spent and not budget.spent
+                self.finished = self.labeller.is_spent and not budget.spent
         except NothingToLabel as cause:
             if self.settings.plans and self.world.capabilities.deterministic:
                 # `solve` can search, but needs a run to do so.
@@ -218,9 +215,8 @@ class PolicyIteration(Agent):
             self.evaluation = previous  # a heat that was cut short is mostly luck
             return
         earlier = previous if previous.units and previous.objective == heat.objective else heat
-        finalists = [previous.leader(), *earlier.ranking()[:FINALISTS], *heat.ranking()[:FINALISTS]]
-        if heat.objective.is_noisy:
-            finalists = [previous.leader(), *heat.ranking()[:FINALISTS]]
+        veterans = [] if heat.objective.is_noisy else earlier.ranking()[:FINALISTS]
+        finalists = [previous.leader(), *veterans, *heat.ranking()[:FINALISTS]]
         self.evaluation = final = heat.rematch({x: self.price(x) for x in finalists}, earlier)
         if heat.objective.is_noisy:
             final.keep_last(FINAL_HEATS * len(heat.trials))
@@ -263,28 +259,31 @@ class PolicyIteration(Agent):
             self._climb(leader, self.policy_class.neighbours, budget)
 
     def _look_into(self, world: World) -> None:
-        if isinstance(world, Rewindable) and self.settings.labeller in ("auto", *WITH_COPIES):
+        name = self.settings.labeller
+        if isinstance(world, Rewindable) and (name == "auto" or LABELLERS[name].takes_copies):
             world.try_copying()
 
     def _use_labeller(self, name: str) -> None:
-        can = self.world.capabilities
-        is_copied = can.rewindable and name in WITH_COPIES
-        if LABELLERS[name].needs_restarts and not (can.restartable or is_copied):
+        can, kind = self.world.capabilities, LABELLERS[name]
+        if kind.needs_restarts and not (can.restartable or (can.rewindable and kind.takes_copies)):
             raise RRLError(
                 f"labelling by {name} must restart from visited states, and "
                 f"{self.world.domain.name} cannot, since its dynamics are not in Prolog"
-                f"{' and it cannot be copied' * (name in WITH_COPIES)}; "
+                f"{' and it cannot be copied' * kind.takes_copies}; "
                 "choose another learner"
             )
-        self.labeller_name, self.labeller = name, LABELLERS[name](self, self.policy_class)
+        self.labeller_name, self.labeller = name, kind(self, self.policy_class)
 
     def _fall_back(self, cause: str) -> None:
         """Go on with the next labeller that may do, if the choice was left open."""
         if self.settings.labeller != "auto":
             raise RRLError(f"there is nothing to learn from: {cause}")
-        traces = self.labeller.state.traces
         is_copied = self.world.capabilities.rewindable and self.labeller_name == "search"
-        self._use_labeller("paired" if is_copied and cause else "fitted_q")
+        self._hand_over("paired" if is_copied else "fitted_q")
+
+    def _hand_over(self, name: str) -> None:
+        traces = self.labeller.state.traces
+        self._use_labeller(name)
         for trace in traces:
             self.learn(trace)
 
@@ -301,9 +300,9 @@ class PolicyIteration(Agent):
         return self.policy().act(state)
 
     def learn(self, episode: Episode) -> None:
-        is_copied = self.world.capabilities.rewindable and self.labeller_name in WITH_COPIES
+        is_copied = self.world.capabilities.rewindable and self.labeller.takes_copies
         if is_copied and self.settings.labeller == "auto":
-            self._fall_back("")  # no copy can be set to the states of a trace
+            self._hand_over("fitted_q")  # no copy can be set to the states of a trace
         self.labeller.learn(episode, self.evaluation)
 
     def policy(self) -> Policy:
@@ -313,12 +312,8 @@ class PolicyIteration(Agent):
         """Fit the last evidence. That fit is never played, so take it only if exact or needed."""
         self.labeller.close()
         self.climbers.workers.close()
-        if (
-            not self.episodes
-            and self.settings.labeller == "auto"
-            and self.labeller_name in WITH_COPIES
-        ):
-            self._fall_back("")  # guidance alone
+        if not self.episodes and self.settings.labeller == "auto" and self.labeller.takes_copies:
+            self._hand_over("fitted_q")  # guidance alone
         leader = self.evaluation.leader()
         if labels := self.labeller.last_labels():
             is_wanting = self.policy().is_blank or self.labeller.fails(

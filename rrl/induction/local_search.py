@@ -19,6 +19,7 @@ from rrl.logic.literals import (
     renumbered,
     variables,
 )
+from rrl.logic.numeric import rounded
 from rrl.logic.rules import Rule, Rules
 from rrl.logic.terms import ANONYMOUS, variables_in
 
@@ -112,7 +113,7 @@ def _reweighted(term: Any) -> Iterator[Any]:
     for i, part in reversed(list(enumerate(getattr(term, "args", ())))):
         others: Iterable[Any] = _reweighted(part)
         if isinstance(part, float):
-            others = [float(f"{part * x:.2g}") for x in (2, 0.5)] if term.name == "*" else [0]
+            others = [rounded(part * x) for x in (2, 0.5)] if term.name == "*" else [0]
         for other in others:
             yield type(term)(term.name, (*term.args[:i], other, *term.args[i + 1 :]))
 

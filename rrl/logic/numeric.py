@@ -60,3 +60,8 @@ def first_values(features: Iterable[NumericFeature], fixed: int) -> tuple[Test, 
         goals += goal
         results.append(result)
     return goals, results
+
+
+def rounded(weight: float) -> float:
+    """Two digits are as many as people want to read."""
+    return float(f"{weight:.2g}")

@@ -48,9 +48,6 @@ class Adapter:
     facts: Callable[[Any], Iterable[str] | str]
     actions: Sequence[Action] | Mapping[Action, Any] | Callable[[Action], Any]
 
-    def make(self, parameters: Mapping[str, Any]) -> Any:
-        return made(self.env, parameters)
-
     def text(self, observation: Any) -> str:
         facts = self.facts(observation)
         try:
@@ -87,7 +84,7 @@ class Adapter:
 
 
 class GymWorld:
-    """A `World` that goes only forward, from the state that it is in.
+    """A `Rewindable`: it steps on from the state that it is in, or from a copy that it kept.
 
     Each episode resets the environment with a seed of its own, so that a run can be resumed.
     """
@@ -114,7 +111,7 @@ class GymWorld:
 
     def _open(self, drawn: dict[str, Any]) -> None:
         self._close()
-        self._env = self._own = self.adapter.make(drawn)
+        self._env = self._own = made(self.adapter.env, drawn)
         self._close = weakref.finalize(self, self._env.close)
         self._action = self.adapter.translator(self._env.action_space)
         self._drawn = drawn
@@ -145,7 +142,6 @@ class GymWorld:
         if drawn != self._drawn:
             self._open(drawn)
         self._env, self._origin = self._own, (drawn, seed, [])
-        self._parameters = json.dumps(drawn)
         observation, _ = self._env.reset(seed=seed)
         return self._arrive(observation, terminated=False, truncated=False)
 
@@ -192,7 +188,7 @@ class GymWorld:
             self.kept()
         copier, self._state = self._copies[state.origin]
         self._env, self._origin = copier(), (drawn, seed, path)
-        self._parameters, self.truncated = json.dumps(drawn), False
+        self.truncated = False
 
     def even_lucks(self, count: int, seed: int) -> list[int]:
         pool = self._luck.in_order
@@ -212,7 +208,7 @@ class GymWorld:
         raise RRLError(f"{self.domain.name} is a Gymnasium world, which has no expert")
 
     def _arrive(self, observation: Any, terminated: bool, truncated: bool) -> State:
-        state = self._read(self.adapter.text(observation), self._parameters)
+        state = self._read(self.adapter.text(observation), json.dumps(self._origin[0]))
         self._state = state._replace(actions=()) if terminated else state
         self.truncated = bool(truncated)
         return self._state

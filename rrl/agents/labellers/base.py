@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, ClassVar
 
 from rrl.agents.base import Agent, Budget
 from rrl.agents.classes.base import Fit, PolicyClass
+from rrl.agents.labellers.trials import Sizes, Trials
 from rrl.agents.labels import Labels
 from rrl.formats.records import typed
 from rrl.policy.paired import Objective, PairedEvaluation, Player
@@ -23,6 +25,8 @@ class Labeller(ABC):
     Saved: ClassVar[type[Any]]
     """A msgspec struct with all that a checkpoint must keep, and a default for each field."""
     needs_restarts: ClassVar[bool] = True
+    takes_copies: ClassVar[bool] = False
+    """Whether copies of an environment can stand in for restarts."""
     regret_weight: ClassVar[float] = 0
     """What a candidate's mean regret on the labels counts for, beside its games."""
     price_weight: ClassVar[float] = 1
@@ -108,3 +112,18 @@ class Labeller(ABC):
 
     def _seed(self) -> int:
         return int(self.agent.rng.integers(2**62))
+
+
+class TrialLabeller(Labeller):
+    """It draws trials at several sizes, which it keeps as `state.sizes`."""
+
+    takes_copies = True
+
+    @cached_property
+    def _trials(self) -> Trials:
+        self.state.sizes = self.state.sizes or Sizes.of(self.agent)
+        return Trials(self.agent, self.state.sizes)
+
+    def renew(self) -> None:
+        self.state.sizes = None
+        vars(self).pop("_trials", None)

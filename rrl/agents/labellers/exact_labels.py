@@ -19,6 +19,7 @@ STEP_NOISE, RETURN_NOISE = 0.2, 0.02
 DEAD_END = 1000
 """Where the goal comes first, what missing it costs, in units of the dearest step."""
 PRIZE = 0.95
+"""Final rewards count as one prize if the least is this share of the greatest."""
 MAX_PATH = 100
 STRAY = 0.2
 """The chance that a labelled path takes any action."""

@@ -11,17 +11,16 @@ import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from msgspec import Struct, field
 
 from rrl.agents.base import Budget
-from rrl.agents.labellers.base import Labeller, NothingToLabel
+from rrl.agents.labellers.base import NothingToLabel, TrialLabeller
 from rrl.agents.labellers.evidence import Evidence, Row, Visit
 from rrl.agents.labellers.exact_labels import Label, Solution, rescaled
-from rrl.agents.labellers.trials import Sizes, Trials
+from rrl.agents.labellers.trials import Sizes
 from rrl.agents.labellers.visits import Visitor
 from rrl.agents.labels import Labels
 from rrl.arrays import Bits
@@ -85,19 +84,14 @@ class _State(Struct):
     traces: list[Episode] = []
 
 
-class PairedLabeller(Labeller):
+class PairedLabeller(TrialLabeller):
     Saved = _State
     state: _State
     _new: Sequence[State] = ()
     _is_exact = False
     """Whether all the evidence is from search."""
 
-    @cached_property
-    def _trials(self) -> Trials:
-        self.state.sizes = self.state.sizes or Sizes.of(self.agent)
-        return Trials(self.agent, self.state.sizes)
-
-    @cached_property
+    @property
     def _is_local(self) -> bool:
         """Whether it has only a few starts, and no larger ones to show what carries."""
         return bool(self._trials.fixed_starts()) and not self._trials.sizes.larger
@@ -117,13 +111,13 @@ class PairedLabeller(Labeller):
         state = self.state
         is_calm = state.calm >= (1 if state.searches else CALM)
         is_flawless = not self._new and state.rounds % 2 == 1  # even to the long rollouts
-        return state.work >= self.settings.max_work or is_calm or is_flawless
+        is_done = state.work >= self.settings.max_work or is_calm or is_flawless
+        return bool(is_done and self.settings.stop_early)
 
     def renew(self) -> None:
+        super().renew()
         old = self.state
         self.state = _State(evidence=old.evidence, leader=old.leader, traces=old.traces)
-        for name in "_trials", "_is_local":
-            vars(self).pop(name, None)
 
     def learn(self, episode: Episode, evaluation: PairedEvaluation[Any]) -> None:
         """Some walks begin in a trace."""
@@ -213,9 +207,9 @@ class PairedLabeller(Labeller):
             np.concatenate([x.regrets for x in rows]),
             np.mean(self.state.lengths or [0]),
         )
-        departs = ~np.concatenate(list(map(self._chooser(), states)))
         is_short = not is_exact and length <= SHORT_GAME
         trust = 0 if is_exact or is_short else TRUST * min(length / TRUST_LENGTH, 1)
+        departs = ~np.concatenate(list(map(self._chooser(), states))) if trust else 0
         return Labels(
             states=states,
             values=np.concatenate([x.values for x in rows]),

@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,11 @@ from msgspec import Struct, field
 
 from rrl.agents.base import Budget
 from rrl.agents.classes.base import Fit
-from rrl.agents.labellers.base import Labeller, NothingToLabel
+from rrl.agents.labellers.base import NothingToLabel, TrialLabeller
 from rrl.agents.labellers.exact_labels import RETURN_NOISE, STEP_NOISE, Label, rescaled
 from rrl.agents.labellers.planned import short_plans
 from rrl.agents.labellers.spaces import Searched, Spaces
-from rrl.agents.labellers.trials import Sizes, Trials
+from rrl.agents.labellers.trials import Sizes
 from rrl.agents.labellers.tried_labels import Tryouts
 from rrl.agents.labels import Labels
 from rrl.features.derived.candidates import imagined_steps
@@ -84,17 +83,12 @@ class _State(Struct):
     """For each state of a solved trace, the steps that were left."""
 
 
-class SearchLabeller(Labeller):
+class SearchLabeller(TrialLabeller):
     Saved = _State
     state: _State
     _fresh = 0
     """The number of the first trial that no earlier round has seen."""
     _planned: Sequence[State] = ()
-
-    @cached_property
-    def _trials(self) -> Trials:
-        self.state.sizes = self.state.sizes or Sizes.of(self.agent)
-        return Trials(self.agent, self.state.sizes)
 
     @property
     def work(self) -> float:
@@ -111,10 +105,9 @@ class SearchLabeller(Labeller):
             planned[step.state.facts] = min(left, planned.get(step.state.facts, left))
 
     def renew(self) -> None:
+        super().renew()
         state = self.state
-        state.rounds, state.share, state.work, state.sizes = 0, 0, 0, None
-        state.searched.size = None
-        vars(self).pop("_trials", None)
+        state.rounds, state.share, state.work, state.searched.size = 0, 0, 0, None
 
     def sample(self, evaluation: PairedEvaluation[Any], budget: Budget) -> None:
         state, settings, trials = self.state, self.settings, self._trials

@@ -7,6 +7,7 @@ import numpy as np
 
 from rrl.arrays import Floats, Indices
 from rrl.features.derived.expressions import Operation, Reading, operation
+from rrl.logic.numeric import rounded
 
 MAX_TERMS = 4
 LARGEST = 1e20
@@ -49,14 +50,9 @@ def weighted_tests(numbers: Columns, gains: Floats) -> list[Operation]:
             bound = (sum(weight * means[f] for f, weight in terms) - gains.mean()) / unit
             tests += [
                 operation(">", total, 0, extra=0),
-                operation(">", total, _rounded(bound), extra=0.5),
+                operation(">", total, rounded(bound), extra=0.5),
             ]
     return tests
-
-
-def _rounded(number: float) -> float:
-    """Two digits are as many as people want to read."""
-    return float(f"{number:.2g}")
 
 
 def _regressions(columns: Columns, target: Floats) -> Iterator[list[tuple[Reading, float]]]:
@@ -77,7 +73,7 @@ def _regressions(columns: Columns, target: Floats) -> Iterator[list[tuple[Readin
 def _sum(first: Reading, terms: list[tuple[Reading, float]]) -> Operation:
     total: Any = first
     for f, weight in terms:
-        size = _rounded(abs(weight))
+        size = rounded(abs(weight))
         term = f if size == 1 else operation("*", size, f, extra=0.5)
         total = operation("+" if weight > 0 else "-", total, term)
     return total  # type: ignore[no-any-return]
