@@ -30,6 +30,10 @@ def pumps(fluents="", cpfs="", blocks="", types=""):
     return text.replace("cpfs {", f"cpfs {{ {cpfs}").rstrip()[:-1] + blocks + "}\n"
 
 
+def constrained(formula):
+    return pumps(blocks=f"state-action-constraints {{ {formula}; }};")
+
+
 @pytest.fixture
 def files(tmp_path):
     def written(*texts):
@@ -177,9 +181,16 @@ def test_an_episode_ends_at_the_horizon_or_a_termination_and_is_discounted(files
         (pumps("turn : { action-fluent, real, default = 0.0 };"), "0.rddl:4: .*action turn"),
         (pumps("hum : { observ-fluent, bool };", "hum = true;"), "0.rddl:4: .*partial observ"),
         (pumps().replace("pump : object", "tank : object"), "tank"),
-        ("", "missing"),
+        ("", "0.rddl: the domain is missing"),
+        (pumps().rstrip()[:-1], "0.rddl: the file ends inside a block"),
+        (pumps().replace("reward =", "//"), "0.rddl: `reward` is missing"),
+        (pumps().replace("else Bernoulli(", "else ("), "0.rddl:15: .*a number where true or false"),
+        (pumps().replace("WEAR +", "YIELD +"), "0.rddl:15: in `YIELD`: .*1 argument"),
+        (constrained("forall_{?p : pump} [mnd(?p) => broken(?p)]"), "0.rddl:18: .*mnd"),
+        (constrained("mend(?z) => false"), r"0.rddl:18: .*\?z"),
+        (pumps().replace("WEAR +", "WEAR + " * 900), "0.rddl.*(too many terms|recursion)"),
     ],
-    ids=range(8),
+    ids=range(15),
 )
 def test_what_cannot_be_read_is_refused_with_its_place(files, text, message):
     with pytest.raises(rrl.RRLError, match=message):
@@ -190,6 +201,37 @@ def test_a_fault_in_an_instance_names_that_file(files):
     domain, unknown, syntax = files(pumps(), instance(3, more="leaks(p1);"), instance(3, more="="))
     assert_refused(cli("check", domain, "--problems", unknown), "1.rddl:3:", "leaks")
     assert_refused(cli("check", domain, "--problems", syntax), "2.rddl:3:")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (instance(3, more="broken(p1) = 3;"), "1.rddl:3: .*broken"),
+        (instance(3, discount=1), "1.rddl:4: the discount needs a decimal point"),
+        (instance(3).replace("12", "pos-inf"), "1.rddl:4: .*horizon.* whole number"),
+        (instance(3).replace("horizon = 12;", ""), "1.rddl: `horizon` is missing"),
+        (f"{instance(3)}\n{instance(4)}", "1.rddl:7: a second instance"),
+    ],
+    ids=range(5),
+)
+def test_an_instance_that_cannot_be_read_is_refused_with_its_place(files, text, message):
+    with pytest.raises(rrl.RRLError, match=message):
+        rrl.load_rddl(*files(pumps(), text))
+
+
+def test_an_integer_fluent_cannot_take_a_fraction(files):
+    text = pumps("n : { state-fluent, int, default = 1 };", "n' = n / 2;")
+    world = rrl.load_rddl(*files(text, instance(3)))
+    with pytest.raises(rrl.RRLError, match=r"integer.*0\.5"):
+        world.step(world.start(), "noop")
+
+
+def test_the_agent_acts_on_an_object_named_like_an_operator(files):
+    paths = files(pumps(), instance(2).replace("p0", "table"))
+    env, rules = environment(*paths), paths[0].with_name("rules.txt")
+    rules.write_text("1. mend(Pump) if broken(Pump).")
+    agent = rrl.rddl_agent(rrl.load_policy(rules, rrl.load_rddl(*paths)), env)
+    assert agent.sample_action(env.reset()[0]) == {"mend___table": True}
 
 
 def test_a_probability_out_of_range_is_an_error(files):

@@ -1,5 +1,6 @@
 """Reading RDDL. pyRDDLGym parses and checks it."""
 
+import copy
 import math
 import os
 import re
@@ -13,6 +14,7 @@ import numpy as np
 
 from rrl.errors import RRLError
 from rrl.formats.files import read_text
+from rrl.formats.rddl_faults import NotCovered, Source, compiling, fault
 from rrl.formats.rddl_model import (
     ACTION,
     CPF,
@@ -36,37 +38,36 @@ from rrl.formats.rddl_model import (
 MAX_GROUND_FLUENTS = 5_000_000
 
 
-class NotCovered(Exception):
-    """RDDL that rrl does not compile. It has a word of the file, and what to call it."""
-
-
 def read_rddl(path: Path) -> str:
     """The competitions' files have bytes that are not UTF-8, in comments."""
     return read_text(path, errors="replace")
 
 
-def read_model(domain: Path, text: str, instance: Path) -> tuple[RDDLDomain, Instance]:
-    """Read an instance, with the domain whose file has this text."""
-    files = [(domain, text), (instance, read_rddl(instance))]
-    parser, checker = _parser(), _module("simulator").RDDLSimulator
+def read_model(domain: Source, instance: Path) -> tuple[RDDLDomain, Instance]:
+    own, parser = Source(instance, read_rddl(instance)), _parser()
+    if not domain_name(domain.text):
+        raise RRLError(f"{domain.path}: the domain is missing")
+    for line in list(own.lines(r"instance\s+[\w-]+\s*({|$)"))[1:]:
+        raise RRLError(f"{instance}:{line}: a second instance needs a file of its own")
     try:
         with warnings.catch_warnings(action="error"):  # or it would skip a stray character
             parser.lexer.build()  # which counts lines from 1 again
-            tree = parser.parse(f"{text}\n{files[1][1]}\n")
+            tree = parser.parse(f"{domain.text}\n{own.text}\n")
         _must_be_small(tree)
         model = _module("compiler.model").RDDLLiftedModel(tree)
-        order = [name for name, *_ in checker(model).cpfs]
+        # It would neither check these constraints nor obey them.
+        checked = copy.copy(model)
+        checked.preconditions = [*model.preconditions, *tree.domain.constraints]
+        order = [name for name, *_ in _module("simulator").RDDLSimulator(checked).cpfs]
     except Exception as error:  # its errors have no common class
-        raise _fault(error, files) from error
-    try:
+        raise fault(error, domain, own) from error
+    with compiling(domain):
         return _domain(model, order), instance_of(model)
-    except NotCovered as error:
-        raise refusal(error, domain, text) from error
 
 
-def refusal(error: NotCovered, path: Path, text: str) -> RRLError:
-    word, what = error.args
-    return RRLError(f"{_place(word, [(path, text)]) or path}: rrl does not cover {what}")
+def domain_name(text: str) -> str | None:
+    found = re.search(r"(?<![\w-])domain\s+([\w-]+)\s*\{", re.sub("//.*", "", text))
+    return found[1] if found else None
 
 
 def instance_of(model: Any) -> Instance:
@@ -106,37 +107,13 @@ def _parser() -> Any:
 
 def _must_be_small(tree: Any) -> None:
     """pyRDDLGym lists every ground fluent, even those that are false."""
+    if not isinstance(tree.instance.horizon, int):
+        raise ValueError("the <horizon> of an instance must be a whole number")
     types = [*tree.domain.types, *filter(None, tree.non_fluents.objects or [])]
     sizes = {name: len(objects) for name, objects in types}
     for fluent in tree.domain.pvariables:
         if math.prod(sizes.get(x, 1) for x in fluent.param_types or []) > MAX_GROUND_FLUENTS:
             raise ValueError(f"<{fluent.name}> has over {MAX_GROUND_FLUENTS:,} ground fluents")
-
-
-def _fault(error: Exception, files: list[tuple[Path, str]]) -> RRLError:
-    (domain, text), (instance, _) = files
-    first, *rest = re.sub(r"\x1b\[\d+m", "", str(error)).splitlines() or [repr(error)]
-    if found := re.search(r"(?:on|at) line (\d+)", first):
-        line, lines = int(found[1]), text.count("\n") + 1
-        place = f"{domain}:{line}" if line <= lines else f"{instance}:{line - lines}"
-        stray = ascii(first[: found.start()].removesuffix(" ")[-1])
-        return RRLError(f"{place}: {rest[-1] if rest else f'RDDL has no character {stray}'}")
-    if isinstance(error, AttributeError | KeyError):  # its parser has no message for these
-        first = "the domain, the instance or one of their sections is missing or is cut short"
-    in_instance = re.search("instance|init-state|non-fluents block", first)
-    name = re.search(r"<([^<>]+)>", first)
-    place = (name and _place(name[1], files[::-1] if in_instance else files)) or ""
-    return RRLError(f"{place or f'{domain} with {instance}'}: {first}")
-
-
-def _place(word: str, files: list[tuple[Path, str]]) -> str:
-    """Return the file and line that first have this word. The parsed tree has no lines."""
-    pattern = re.compile(rf"(?<![\w-]){re.escape(word)}(?![^\W_]|-)")
-    for path, text in files:
-        for number, line in enumerate(text.split("\n"), 1):
-            if pattern.search(line.partition("//")[0]):
-                return f"{path}:{number}"
-    return ""
 
 
 def _domain(model: Any, order: list[str]) -> RDDLDomain:

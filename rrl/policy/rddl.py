@@ -6,12 +6,12 @@ from typing import Any
 from pyRDDLGym.core.policy import BaseAgent
 
 from rrl.errors import RRLError
-from rrl.formats.rddl import instance_of, signatures_of
+from rrl.formats.rddl import domain_name, instance_of, signatures_of
 from rrl.formats.rddl_model import ACTION, FIXED, STATE
-from rrl.logic.terms import Compound, show
+from rrl.logic.terms import Compound, parse, show
 from rrl.policy import Policy, load_policy
 from rrl.policy.base import PolicyLike
-from rrl.world.rddl import domain_name, rddl_source
+from rrl.world.rddl import rddl_source
 from rrl.world.rddl.names import Names
 
 
@@ -52,7 +52,7 @@ class RDDLAgent(BaseAgent):  # type: ignore[misc]
             action = self.policy.best_action(", ".join(facts))
             if action == "noop":
                 break
-            chosen[self.actions[action]] = True
+            chosen[self.actions[show(parse(action))]] = True
             facts.append(f"chosen({action})")
         return chosen
 

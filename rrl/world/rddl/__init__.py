@@ -1,11 +1,11 @@
 """RDDL domains as ordinary Prolog worlds."""
 
-import re
 from pathlib import Path
 
 from rrl.errors import RRLError
 from rrl.formats.files import PathLike, Paths
-from rrl.formats.rddl import NotCovered, read_model, read_rddl, refusal
+from rrl.formats.rddl import domain_name, read_model, read_rddl
+from rrl.formats.rddl_faults import Source, compiling
 from rrl.world.compiling import (
     OneProblem,
     file_stem,
@@ -31,16 +31,14 @@ def load_rddl(domain: PathLike, problems: Paths, background: PathLike | None = N
         background: a Prolog file with more `background/1` declarations, and their clauses.
     """
     path, extra, instances = Path(domain), Path(background) if background else None, {}
-    source = read_rddl(path)
+    source = Source(path, read_rddl(path))
     for name, file in files_by_name(problems, _is_instance, "RDDL").items():
-        read, instances[name] = read_model(path, source, file)
+        read, instances[name] = read_model(source, file)
     wanted = [(name, len(x.types) + (x.range != "bool")) for name, x in read.fluents.items()]
     wanted += [(name, 1) for name in read.types]
     names = Names(read.fluents, read.types, taken_names(wanted, OWN_NAMES))
-    try:
-        text = world_text(names, read, source, instances, extra.name if extra else None)
-    except NotCovered as error:
-        raise refusal(error, path, source) from error
+    with compiling(source):
+        text = world_text(names, read, source.text, instances, extra.name if extra else None)
     return PrologWorld(Domain(generated_path(read.name, extra), text), {})
 
 
@@ -54,15 +52,10 @@ def world_name(domain: Path) -> str:
     return file_stem(domain_name(read_rddl(domain)) or domain.stem)
 
 
-def domain_name(text: str) -> str | None:
-    found = re.search(r"(?<![\w-])domain\s+([\w-]+)\s*\{", re.sub("//.*", "", text))
-    return found[1] if found else None
-
-
 def at_problem(world: World, problem: PathLike) -> PrologWorld:
     """Return an RDDL world in which each episode starts from this instance, trained on or not."""
     text, taken = rddl_source(world)
-    domain, instance = read_model(Path(world.domain.name), text, Path(problem))
+    domain, instance = read_model(Source(Path(world.domain.name), text), Path(problem))
     facts = Names(domain.fluents, domain.types, taken).start(instance)
     return OneProblem(world.domain, world.domain.changed(world.parameters), f"[{','.join(facts)}]")
 

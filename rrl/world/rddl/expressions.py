@@ -6,7 +6,7 @@ The variable `Known` lists the step's actions, and the values computed so far th
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
-from rrl.formats.rddl import NotCovered
+from rrl.formats.rddl_faults import NotCovered
 from rrl.formats.rddl_model import (
     COMPARISONS,
     FIXED,
@@ -22,6 +22,7 @@ from rrl.formats.rddl_model import (
     free_variables,
     is_random,
     operands,
+    pieces,
 )
 from rrl.logic.terms import show
 from rrl.world.compiling import OneClause, all_of, any_of, term
@@ -106,10 +107,11 @@ class ClauseWriter(OneClause):
                 return [f"\\+ ( {self._test(inner, scope)} )"]
             case Aggregation("exists"):
                 return [f"( {self._test(whole, scope)} -> true )"]
-            case _ if self.range_of(whole) != "bool":
-                last = f"{self.value(whole, scope, goals)} =\\= 0"
             case Operation("if"):
                 return [self._choice(whole, scope, None)]
+            case _ if self.range_of(whole) != "bool":
+                word = next((x.name for x in pieces(whole) if isinstance(x, Fluent)), "")
+                raise NotCovered(word, "a number where true or false is needed")
             case Fluent():
                 last = self._read(whole, scope, goals, "memberchk")
             case Draw(_, (chance,)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from rrl.formats.rddl_faults import in_formula
 from rrl.formats.rddl_model import (
     ACTION,
     CPF,
@@ -133,13 +134,20 @@ class _Writer:
         return writer.clause(f"useful({head})", writer.join(needs, own, scope))
 
     def cpf(self, name: str, cpf: CPF) -> str:
+        with in_formula(name):
+            return self._cpf(name, cpf)
+
+    def _cpf(self, name: str, cpf: CPF) -> str:
         writer, range_ = self._writer(), self.domain.fluents[name].range
         scope = writer.scope(cpf.variables, {})
         args, goals = [x.name for x in scope.values()], list[str]()
         is_join = range_ == "bool" and not is_random(cpf.body)
         each = writer.join(operands("^", cpf.body) if is_join else [], cpf.variables, scope)
         if range_ != "bool":
-            forms = {"real": "Value is float({})", "int": "Value is {}"}
+            forms = {
+                "real": "Value is float({})",
+                "int": "Value is {}, error:must_be(integer, Value)",
+            }
             goals.append(
                 forms.get(range_, "Value = {}").format(writer.value(cpf.body, scope, goals))
             )
@@ -149,6 +157,7 @@ class _Writer:
         head = f"cpf({self.names.atom(name, args)}, Known)"
         return writer.clause(head, [*each, *_draws(writer), *goals])
 
+    @in_formula("reward")
     def reward(self) -> str:
         writer, goals = self._writer(), list[str]()
         goals.append(f"Value is {writer.value(self.domain.reward, {}, goals)}")
