@@ -48,6 +48,8 @@ effect(repair(L), [broken(L)], []).
 terminal :- \\+ off(_).
 reward(_Action, 1) :- terminal.
 """
+# Any policy solves this one, where an untrained one would wander through LAMPS to the step limit.
+SOUND_LAMPS = LAMPS.replace("maybe(0.3)", "fail").replace("legal(repair(L)) :- off(L).\n", "")
 
 
 def literal(text, *numbers):

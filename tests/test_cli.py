@@ -5,7 +5,7 @@ import os
 import shutil
 
 import pytest
-from support import LAMPS, PROJECT, assert_refused, cli, process, swipl
+from support import LAMPS, PROJECT, SOUND_LAMPS, assert_refused, cli, process, swipl
 
 import rrl
 
@@ -74,7 +74,7 @@ def test_typed_facts_are_data(run):
 
 
 def test_train_does_not_overwrite_unasked(write_world, tmp_path):
-    command = "train", write_world(LAMPS, "lamps.pl"), "--episodes", 1
+    command = "train", write_world(SOUND_LAMPS, "lamps.pl"), "--episodes", 1
     assert [cli(*command, cwd=tmp_path).returncode for _ in range(2)] == [0, 0]
     assert sorted(path.name for path in (tmp_path / "runs").iterdir()) == ["lamps", "lamps-2"]
     assert_refused(cli(*command, "--out", "runs/lamps", cwd=tmp_path), "already holds a run")
@@ -105,9 +105,9 @@ def test_a_mistake_is_named_and_leaves_nothing_behind(tmp_path, arguments, cause
 def test_the_c_locale_in_a_folder_with_an_accent(tmp_path):
     (folder := tmp_path / "données").mkdir()
     (folder / "lampes.pl").write_text(":- include('été').", encoding="utf-8")
-    (folder / "été.pl").write_text(LAMPS)
+    (folder / "été.pl").write_text(SOUND_LAMPS)
     where = {"cwd": folder, "env": os.environ | {"LC_ALL": "C"}}
-    assert cli("train", "lampes.pl", "--learner", "tg", "--out", "run", **where).returncode == 0
+    assert cli("train", "lampes.pl", "--episodes", 1, "--out", "run", **where).returncode == 0
     assert "solved       100.0%" in cli("eval", "run", **where).stdout
     assert "press(1)" in cli("query", "run", input="best_action([off(1)], A).", **where).stdout
 

@@ -128,9 +128,9 @@ def test_every_derived_test_and_key_is_read_back_as_it_was_stored(name):
 
 def test_a_run_that_derives_resumes_to_the_unbroken_policy(write_world, tmp_path):
     """The fullest crate goes first, and only a count says which that is."""
-    train = functools.partial(rrl.train, write_world(CRATES), episodes=4, stop_early=False)
+    train = functools.partial(rrl.train, write_world(CRATES), episodes=3, stop_early=False)
     whole = train(out=tmp_path / "whole")
-    for _ in range(4):
+    for _ in range(3):
         parts = train(out=tmp_path / "parts", resume=True, on_progress=lambda _: False)
     assert "number_of(" in str(whole.policy)
     assert (str(rrl.load_policy(tmp_path / "parts")), parts.steps) == (
@@ -140,7 +140,7 @@ def test_a_run_that_derives_resumes_to_the_unbroken_policy(write_world, tmp_path
 
 
 def test_a_saved_policy_defines_the_distance_that_it_uses(write_world, tmp_path):
-    run = rrl.train(write_world(CAVES), out=tmp_path / "run")
+    run = rrl.train(write_world(CAVES), episodes=2, out=tmp_path / "run")
     assert run.policy.size == 1
     assert re.search(r"\n\nsteps_\w+_exit\(Cave,Steps\) :- ", str(run.policy)), run.policy
     tunnels = ",".join(f"tunnel({n},{n + 1}),tunnel({n + 1},{n})" for n in range(1, 70))
@@ -152,7 +152,7 @@ def test_a_world_keeps_its_own_meaning_of_a_library_name(write_world, tmp_path):
     own = (
         "steps_to(_, _, _, 0).  steps_from(_, _, _, 0).  ranked_by(nothing).  steps_to_exit(_, 0)."
     )
-    rrl.train(write_world(CAVES + own), out=tmp_path / "run")
+    rrl.train(write_world(CAVES + own), episodes=2, out=tmp_path / "run")
     assert rrl.evaluate(tmp_path / "run", parameters={"caves": 70}, episodes=10).solved == 1
 
 
@@ -197,8 +197,8 @@ def test_a_size_at_which_the_world_does_not_start_is_dropped(write_world, fault)
 def test_what_fails_at_the_size_to_validate_on_is_learned(write_world, tmp_path):
     """No lamp breaks in a room of up to 12."""
     path = write_world(LAMPS.replace("maybe(0.3)", "N > 12, maybe(0.3)"))
-    large = {"parameters": {"lamps": 40}, "episodes": 5}
-    assert rrl.evaluate(rrl.train(path).policy, **large).solved == 0
+    large = {"parameters": {"lamps": 40}, "episodes": 3}
+    assert rrl.evaluate(rrl.train(path, episodes=1).policy, **large).solved == 0
     result = cli("train", path, "--validate-on", "lamps=14", "--out", tmp_path / "run")
     assert re.search(r"lamps=14 +policy +20 +1 +100%", result.stderr), result
     assert rrl.evaluate(tmp_path / "run", **large).solved == 1

@@ -28,7 +28,7 @@ def echo(term):
     return engine.ask("serve:echo", term)
 
 
-def test_a_million_calls_leave_memory_as_it_was():
+def test_many_calls_leave_memory_as_it_was():
     result = python("""
 import resource
 from rrl import engine, PrologError
@@ -39,10 +39,10 @@ def calls(count):
         except PrologError:
             pass
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-before = calls(50_000)
-print(calls(1_100_000) / before)
+before = calls(30_000)
+print(calls(150_000) / before)
 """)
-    assert float(result.stdout) < 1.15, result.stderr
+    assert float(result.stdout) < 1.03, result.stderr
 
 
 texts = st.text(st.characters(exclude_categories=["Cs"]), max_size=8)

@@ -82,7 +82,7 @@ def test_a_second_run_does_only_what_is_missing(lamps, tmp_path, monkeypatch):
 def test_a_failed_job_is_reported_and_the_rest_go_on(write_world, tmp_path):
     world = write_world(LAMPS.replace("(lamps, N),", "(lamps, N), ( N > 3 -> fail ; true ),"))
     options = "--vary", "lamps=4,2", "--seeds", 1, "--episodes", 3, "--jobs", 1, "--learner", "tg"
-    result = cli("compare", world, *options, "--out", tmp_path / "out")
+    result = cli("compare", world, *options, "--test-episodes", 2, "--out", tmp_path / "out")
     assert_refused(result, "1 of 2 jobs failed")
     assert "| tg | 4 | 0 | world.pl:" in result.stdout
     with (tmp_path / "out" / "results.csv").open() as file:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support import LAMPS, assert_refused, cli
+from support import LAMPS, SOUND_LAMPS, assert_refused, cli
 
 import rrl
 from rrl.agents import EXPLORERS
@@ -12,7 +12,7 @@ from rrl.experiments import curves, save_figure
 
 @pytest.fixture
 def run(write_world, tmp_path):
-    rrl.train(write_world(LAMPS, "lamps.pl"), "tg", episodes=20, out=tmp_path / "run")
+    rrl.train(write_world(SOUND_LAMPS, "lamps.pl"), "tg", episodes=20, out=tmp_path / "run")
     return tmp_path / "run"
 
 

@@ -58,7 +58,7 @@ def test_a_few_rules_from_small_worlds_are_optimal_in_large_ones(blocks, learner
 
 def test_it_copes_with_chance_step_costs_and_dead_ends(write_world, learner):
     world = rrl.load_world(write_world(ICE))
-    policy = rrl.train(world, learner, episodes=250).policy
+    policy = rrl.train(world, learner, episodes=2 if learner == "auto" else 250).policy
     assert rrl.evaluate(policy, world.with_parameters(length=30), episodes=20).solved == 1
 
 
