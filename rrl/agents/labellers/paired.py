@@ -52,6 +52,8 @@ TRUST, TRUST_LENGTH = 0.3, 10
 holds for one departure, and in a long episode a rule makes many."""
 SHORT_GAME = 2
 """Steps. In so short a game a rollout is as good as play, and there are far more of them."""
+SHORT_PRICE = 0.5
+"""Of a test's usual price. There the fit decides, so play will not add what it leaves out."""
 FEW_VISITS = 25
 """With so many, a test has its usual price in a fit. With four times as many it has half."""
 NOISY_FLOOR, EXACT_FLOOR = 1, 0.002
@@ -210,6 +212,7 @@ class PairedLabeller(TrialLabeller):
         is_short = not is_exact and length <= SHORT_GAME
         trust = 0 if is_exact or is_short else TRUST * min(length / TRUST_LENGTH, 1)
         departs = ~np.concatenate(list(map(self._chooser(), states))) if trust else 0
+        price_share = math.sqrt(FEW_VISITS / weights.sum()) * (SHORT_PRICE if is_short else 1)
         return Labels(
             states=states,
             values=np.concatenate([x.values for x in rows]),
@@ -222,7 +225,7 @@ class PairedLabeller(TrialLabeller):
             objective=Objective(is_noisy=True),
             noise=0,
             floor=EXACT_FLOOR if is_exact else NOISY_FLOOR,
-            price_share=0.5 if is_exact else math.sqrt(FEW_VISITS / weights.sum()),
+            price_share=0.5 if is_exact else price_share,
             depth=1,
             derives=True,
             may_derive=True,
