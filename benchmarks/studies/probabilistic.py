@@ -55,6 +55,8 @@ def trained_and_scored(
     options = ["--seconds", seconds, "--seed", seed, "--out", "run", "--overwrite"]
     command = [sys.executable, "-m", "rrl", "train", domain, *problems, *options]
     spent = timed(command, folder / "training.log", 2 * seconds)
+    if "Trained for" not in read_text(folder / "training.err"):
+        raise rrl.RRLError(f"training did not finish: see {folder}, and delete it to try again")
     if not (kept := folder / "returns.json").is_file():
         returns = [mean_return(folder / "run", domain, n, episodes) for n in INSTANCES]
         write_atomically(kept, json.dumps(returns))
