@@ -5,6 +5,7 @@
 :- use_module('../../prolog/runtime/explanation').
 :- use_module('../../prolog/runtime/concepts').
 :- use_module('../../prolog/runtime/moves').
+:- use_module('../../prolog/bridge/derived/columns', []).
 
 % a -> b -> d -> e, and a -> c -> d. Only f and g make a circle.
 road(a, b, 1). road(a, c, 2). road(b, d, 9). road(c, d, 3). road(d, e, 1). road(f, g, 1). road(g, f, 1).
@@ -96,3 +97,16 @@ test(a_ratio_over_nothing_is_greatest, Action-Reasons == by(1)-[rule(1), ranked_
     choose(P, W, Action), reasons(P, Action, Reasons).
 
 :- end_tests(ranking).
+
+:- begin_tests(columns).
+
+many_columns :-
+    numlist(1, 4000, Entries),
+    forall(between(1, 1000, Number), rrl_columns:store(Number, Entries)),
+    rrl_columns:columns([1, 1000], [Entries, Entries]).
+
+test(they_need_not_fit_on_the_stack, [cleanup(rrl_columns:forget(_)), Status == true]) :-
+    thread_create(many_columns, Thread, [stack_limit(4_000_000)]),
+    thread_join(Thread, Status).
+
+:- end_tests(columns).

@@ -23,29 +23,22 @@ Working a column out from those of its parts is far quicker than calling the fea
 definition for each object. The tests compare the two.
 */
 
-:- dynamic stored/2.                    % Number, the global variable that holds its column
+:- dynamic stored/2.                    % Number, the record of its entries
 
 %!  store(+Number, +Entries) is det.
 %!  forget(-Nothing) is det.
-%   Keep a list as a column; drop all columns.
+%   Keep a list as a column; drop all columns. They are records, since global variables
+%   live on the stack, which thousands of columns would overflow.
 
 store(Number, Entries) :-
-    compound_name_arguments(Column, c, Entries),
-    atom_concat(rrl_column_, Number, Name),
-    nb_setval(Name, Column),
-    assertz(stored(Number, Name)).
+    recordz(rrl_column, Entries, Record),
+    assertz(stored(Number, Record)).
 
-% Left to itself, the collector may wait until the stack has overflowed.
-forget('') :-
-    (   stored(_, _)
-    ->  forall(retract(stored(_, Name)), nb_delete(Name)),
-        garbage_collect
-    ;   true
-    ).
+forget('') :- forall(retract(stored(_, Record)), erase(Record)).
 
-column(Number, Column) :- stored(Number, Name), !, nb_getval(Name, Column).
+entries(Number, Entries) :- stored(Number, Record), !, instance(Record, Entries).
 
-entries(Number, Entries) :- column(Number, Column), compound_name_arguments(Column, _, Entries).
+column(Number, Column) :- entries(Number, Entries), compound_name_arguments(Column, c, Entries).
 
 %!  columns(+Numbers, -Columns) is det.
 %!  summaries(+Numbers, -Summaries) is det.
@@ -53,7 +46,8 @@ entries(Number, Entries) :- column(Number, Column), compound_name_arguments(Colu
 
 columns(Numbers, Columns) :- maplist(entries, Numbers, Columns).
 
-summaries(Numbers, Summaries) :- maplist(summary, Numbers, Summaries).
+summaries(Numbers, Summaries) :-
+    findall(Summary, ( member(Number, Numbers), summary(Number, Summary) ), Summaries).
 
 summary(Number, Summary) :-
     entries(Number, Entries),
@@ -75,14 +69,7 @@ distinct_values([Value|Values], Seen, Count) :-
 
 derive(Text, '') :-
     text_term(Text, Recipes),
-    forall(member(Number-Recipe, Recipes), ( derived(Recipe, Entries), store(Number, Entries) )),
-    tidy.
-
-% Storing a column pins the lists that it was made from, which are three times its size.
-tidy :-
-    statistics(globalused, Used),
-    current_prolog_flag(stack_limit, Limit),
-    ( Used > Limit / 3 -> garbage_collect ; true ).
+    forall(member(Number-Recipe, Recipes), ( derived(Recipe, Entries), store(Number, Entries) )).
 
 derived(within(F, C), Out)      :- entries(F, Fs), entries(C, Cs), within(Fs, Cs, Out).
 derived(or(C, D), Out)          :- entries(C, Cs), entries(D, Ds), or(Cs, Ds, Out).

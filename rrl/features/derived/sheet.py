@@ -1,6 +1,7 @@
 """The columns of derived features on some states. Prolog holds one sheet at a time."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from rrl.logic.definitions import definition_clauses
 from rrl.logic.terms import Compound, Term, show
 from rrl.world import Program, State
 
-_RECIPES_A_CALL = 200
+_COLUMNS_A_CALL = 200
 
 
 def action_type(kind: int) -> str:
@@ -76,7 +77,8 @@ class Sheet:
 
     def values(self, features: Sequence[Feature]) -> list[Floats]:
         """Return the column of each concept or number."""
-        lines = engine.lines("derived/columns:columns", self._derived(features))
+        batches = _batches(self._derived(features))
+        lines = [x for batch in batches for x in engine.lines("derived/columns:columns", batch)]
         self.wholes.update(f for f, line in zip(features, lines, strict=True) if "." not in line)
         return [np.fromstring(line[1:-1], sep=",") for line in lines]
 
@@ -95,10 +97,8 @@ class Sheet:
             return numbers[feature]
 
         wanted = list(map(number, features))
-        for first in range(0, len(recipes), _RECIPES_A_CALL):
-            engine.call(
-                "derived/columns:derive", f"[{','.join(recipes[first : first + _RECIPES_A_CALL])}]"
-            )
+        for batch in _batches(recipes):
+            engine.call("derived/columns:derive", f"[{','.join(batch)}]")
         return wanted
 
     def _source(self, feature: Feature, shared: Writer) -> str:
@@ -121,6 +121,10 @@ class Sheet:
             f"{kind + 2}-({action})" for kind, action in zip(kinds, state.actions, strict=True)
         )
         return f"case({show(state.parameters)},{show(state.facts)},[{actions}])"
+
+
+def _batches(items: list[Any]) -> list[list[Any]]:
+    return [items[i : i + _COLUMNS_A_CALL] for i in range(0, len(items), _COLUMNS_A_CALL)]
 
 
 def _add_parts(feature: Feature, parts: dict[Feature, None]) -> None:
