@@ -212,7 +212,8 @@ class PairedLabeller(TrialLabeller):
         is_short = not is_exact and length <= SHORT_GAME
         trust = 0 if is_exact or is_short else TRUST * min(length / TRUST_LENGTH, 1)
         departs = ~np.concatenate(list(map(self._chooser(), states))) if trust else 0
-        price_share = math.sqrt(FEW_VISITS / weights.sum()) * (SHORT_PRICE if is_short else 1)
+        is_cheap = is_short and not self._is_local  # a few starts cannot show what carries
+        price_share = math.sqrt(FEW_VISITS / weights.sum()) * (SHORT_PRICE if is_cheap else 1)
         return Labels(
             states=states,
             values=np.concatenate([x.values for x in rows]),
