@@ -47,12 +47,14 @@ def read_model(domain: Source, instance: Path) -> tuple[RDDLDomain, Instance]:
     own, parser = Source(instance, read_rddl(instance)), _parser()
     if not domain_name(domain.text):
         raise RRLError(f"{domain.path}: the domain is missing")
-    for line in list(own.lines(r"instance\s+[\w-]+\s*({|$)"))[1:]:
-        raise RRLError(f"{instance}:{line}: a second instance needs a file of its own")
+    if others := list(own.lines(r"instance\s+[\w-]+\s*({|$)"))[1:]:
+        raise RRLError(f"{instance}:{others[0]}: a second instance needs a file of its own")
     try:
         with warnings.catch_warnings(action="error"):  # or it would skip a stray character
             parser.lexer.build()  # which counts lines from 1 again
             tree = parser.parse(f"{domain.text}\n{own.text}\n")
+        if not isinstance(tree.instance.horizon, int):
+            raise ValueError("the <horizon> of an instance must be a whole number")
         _must_be_small(tree)
         model = _module("compiler.model").RDDLLiftedModel(tree)
         # It would neither check these constraints nor obey them.
@@ -107,8 +109,6 @@ def _parser() -> Any:
 
 def _must_be_small(tree: Any) -> None:
     """pyRDDLGym lists every ground fluent, even those that are false."""
-    if not isinstance(tree.instance.horizon, int):
-        raise ValueError("the <horizon> of an instance must be a whole number")
     types = [*tree.domain.types, *filter(None, tree.non_fluents.objects or [])]
     sizes = {name: len(objects) for name, objects in types}
     for fluent in tree.domain.pvariables:
