@@ -105,9 +105,9 @@ def test_a_mistake_is_named_and_leaves_nothing_behind(tmp_path, arguments, cause
 def test_the_c_locale_in_a_folder_with_an_accent(tmp_path):
     (folder := tmp_path / "données").mkdir()
     (folder / "lampes.pl").write_text(":- include('été').", encoding="utf-8")
-    (folder / "été.pl").write_text(SOUND_LAMPS)
+    (folder / "été.pl").write_text(LAMPS)
     where = {"cwd": folder, "env": os.environ | {"LC_ALL": "C"}}
-    assert cli("train", "lampes.pl", "--episodes", 1, "--out", "run", **where).returncode == 0
+    assert cli("train", "lampes.pl", "--learner", "tg", "--out", "run", **where).returncode == 0
     assert "solved       100.0%" in cli("eval", "run", **where).stdout
     assert "press(1)" in cli("query", "run", input="best_action([off(1)], A).", **where).stdout
 

@@ -197,8 +197,8 @@ def test_a_size_at_which_the_world_does_not_start_is_dropped(write_world, fault)
 def test_what_fails_at_the_size_to_validate_on_is_learned(write_world, tmp_path):
     """No lamp breaks in a room of up to 12."""
     path = write_world(LAMPS.replace("maybe(0.3)", "N > 12, maybe(0.3)"))
-    large = {"parameters": {"lamps": 40}, "episodes": 3}
-    assert rrl.evaluate(rrl.train(path, episodes=1).policy, **large).solved == 0
+    large = {"parameters": {"lamps": 40}, "episodes": 5}
+    assert rrl.evaluate(rrl.train(path).policy, **large).solved == 0
     result = cli("train", path, "--validate-on", "lamps=14", "--out", tmp_path / "run")
     assert re.search(r"lamps=14 +policy +20 +1 +100%", result.stderr), result
     assert rrl.evaluate(tmp_path / "run", **large).solved == 1
