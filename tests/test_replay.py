@@ -126,6 +126,34 @@ def test_a_rule_in_prolog_chooses_as_its_columns_say(blocks, search, rng):
         assert program.choice(state) == state.actions[first]
 
 
+VENTS = """\
+fluent(vent(vent)).  fluent(cold(vent)).  fluent(windy(vent)).
+fluent(old(vent)).  fluent(wet(vent)).
+action(wait).  action(open(vent)).
+start([vent(v)|Facts]) :- include([_]>>maybe, [cold(v), windy(v), old(v), wet(v)], Facts).
+legal(wait).
+legal(open(Vent)) :- vent(Vent).
+effect(_, [], []).
+terminal :- fail.
+"""
+
+
+def test_an_exception_of_two_tests_is_found_where_either_alone_loses(write_world):
+    world = rrl.load_world(write_world(VENTS))
+    states = list(dict.fromkeys(world.start(seed) for seed in range(200)))
+    best = ["wait" if "cold" in x.facts and "windy" in x.facts else "open(v)" for x in states]
+    losses = [{"wait": 1, "open(v)": 2}[each] for each in best]
+    regrets = [
+        n * (a != b) for x, b, n in zip(states, best, losses, strict=True) for a in x.actions
+    ]
+    candidates, table = table_of(world, states, 1)
+    search = RuleSearch(candidates, table, np.array(regrets, float), np.ones(len(states)))
+    always = (Rule(candidates[0].scope),)
+    assert min(map(search.regret, search.edits(always, 3, new_rules=True))) >= search.regret(always)
+    program = Program(world.domain.module, rule_clauses(search.excepted(always)[0]))
+    assert list(map(program.choice, states)) == best
+
+
 @given(st.randoms())
 def test_gains_of_all_refinements_at_once_agree_with_one_at_a_time(search, rng):
     _, search = search

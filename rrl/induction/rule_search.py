@@ -277,6 +277,29 @@ class RuleSearch:
         better = (x for x in dict.fromkeys(found) if self.regret(x) < self.regret(rules))
         return sorted(better, key=self.score)
 
+    def excepted(self, rules: Rules) -> list[Rules]:
+        """Return lists that withhold a kind of action where two tests both hold, best first.
+
+        That splits each of its rules in two. No edit leads there, as either half alone loses.
+        """
+        drafts, found = list(filter(None, map(self._draft, rules))), []
+        charge = self.penalty * (self.regret(rules) + self.negligible)
+        for number in dict.fromkeys(draft.kind for draft in drafts):
+            whole = drafts + [_Draft(other) for other in range(len(self._kinds)) if other != number]
+            otherwise = self._class_regrets(tuple(self._rule(x) for x in whole if x.kind != number))
+            weights = self.weights * (self._class_regrets(rules) != otherwise)
+            kind = replace(self._kinds[number], focus=None)
+            for pair in kind.harmful_pairs(weights, otherwise, charge):
+                halves = (
+                    self._drafted(number, (*x.columns, ~column)) if x.kind == number else x
+                    for x in whole
+                    for column in pair
+                    if x.kind != number or column not in x.columns
+                )
+                found.append(self.prune(tuple(map(self._rule, dict.fromkeys(halves)))))
+        new = (x for x in dict.fromkeys(found) if x != rules and len(x) <= MAX_RULES)
+        return sorted(new, key=self.score)
+
     def rivals(self, rules: Rules) -> list[Rules]:
         """Return lists that score nearly as well, with one test swapped. Only play can tell."""
         limit, size = self.score(rules) + self.penalty, sum(len(rule.conditions) for rule in rules)

@@ -13,6 +13,8 @@ from rrl.features.ranks import UNRANKED, firsts, reversed_ranks
 from rrl.features.table import Table, distinct_columns
 from rrl.logic.rules import NEGATION_PRICE
 
+_BEAM, _PAIRS = 8, 3
+
 
 @dataclass(frozen=True)
 class RuleTable:
@@ -164,6 +166,25 @@ class RuleTable:
             ):
                 found[:, side, keys] = means.of(firsts(each, self.owners[rows]))
         return found[0].ravel(), found[1].ravel()
+
+    def harmful_pairs(
+        self, weights: Floats, otherwise: Floats, charge: float
+    ) -> list[tuple[int, int]]:
+        """Return a few pairs of tests whose rows do worse than `otherwise`, the worst first."""
+        numbers = np.arange(len(self.tests))
+        columns = np.r_[numbers, ~numbers].tolist()
+        charges = np.where(np.tile(numbers < self.bits.shape[1], 2), charge * self.prices, np.inf)
+        gains, hopes = self.refinements((), weights, otherwise)
+        harms = hopes - gains
+        promise = harms**2 / (harms + hopes + 1e-12)  # much harm, and little gain to sort from it
+        merits = (np.where(gains != 0, x - charges, -np.inf) for x in (-gains, promise))
+        losses = {}
+        for first in (i for x in merits for i in np.argsort(-x, kind="stable")[:_BEAM].tolist()):
+            gains, _ = self.refinements([columns[first]], weights, otherwise)
+            net = np.where(gains < 0, -gains - charges - charges[first], -np.inf)
+            if net.max() > -np.inf:
+                losses[columns[first], columns[net.argmax()]] = net.max()
+        return sorted(losses, key=lambda pair: -losses[pair])[:_PAIRS]
 
 
 class _Means:

@@ -167,13 +167,15 @@ class RuleClass(PolicyClass[Rules]):
         most = search.regret(restated) + HOPELESS
         yield from (x for x in self.simpler(candidate) if search.regret(search.restated(x)) <= most)
         searches = [search, search.changed(penalty=THRIFT * search.penalty)]
+        excepted: list[Rules] = []
         if self._is_noisy:
             yield from local_search.retuned(candidate)
             searches[1] = search.changed(penalty=search.penalty / THRIFT)
+            excepted = searches[1].excepted(restated)
         edits = [each.edits(restated, EDITS, new_rules=True) for each in searches]
         keyed = search.rekeyed(restated, CHEAP_KEYS)
         reused = search.reused(restated)[:EDITS]
-        rows = itertools.zip_longest(reused, *edits, keyed, self._blind(candidate))
+        rows = itertools.zip_longest(excepted, reused, *edits, keyed, self._blind(candidate))
         yield from (x for row in rows for x in row if x)
 
     def repairs(self, candidate: Rules) -> Iterator[Rules]:
