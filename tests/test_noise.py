@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import rrl
 from benchmarks.studies.reliability import outcome
+from rrl.agents.base import Budget
 from rrl.agents.labellers.evidence import Evidence
 from rrl.agents.labellers.exact_labels import Solution
 from rrl.search import exact
@@ -116,3 +117,50 @@ def test_it_learns_the_rule_and_resumes_to_the_same_run(street, tmp_path):
     lamps = "clock(0), lamp(x), lamp(y), lamp(z)"
     assert run.policy.best_action(f"{lamps}, out(y)") == "light(y)"
     assert run.policy.best_action(lamps) == "wait"
+
+
+# The first move is all that counts. To sow costs 1 at once, and on rich soil pays 5 nine turns on.
+FIELD = """\
+fluent(clock(term)).  fluent(rich).  fluent(sown).
+timer(clock(_)).
+action(rest).  action(sow).
+default(max_steps, 12).
+start([clock(0)|Soil]) :- ( maybe -> Soil = [rich] ; Soil = [] ).
+legal(rest).
+legal(sow) :- clock(0).
+effect(Move, [clock(Now)], [clock(Next)|Sown], Reward) :-
+    clock(Now), Next is Now + 1,
+    ( Move == sow -> Sown = [sown], Cost = 1 ; Sown = [], Cost = 0 ),
+    ( Now == 9, sown, rich -> Crop = 5 ; Crop = 0 ),
+    Reward is Crop - Cost + random_float.
+terminal :- clock(12).
+solved :- fail.
+"""
+QUICK = {"round_steps": 400, "climb_steps": 200, "seed": 1}
+
+
+def test_brief_rollouts_do_not_undo_what_pays_late(write_world):
+    run = rrl.train(write_world(FIELD), episodes=5, **QUICK)
+    state = run.agent.labeller.state
+
+    def best(evidence):
+        return {row.state.actions[np.argmin(row.regrets)] for row in evidence.rows}
+
+    assert state.is_brief
+    assert (best(state.evidence), best(state.aside)) == ({"rest"}, {"rest", "sow"})
+    assert run.policy.best_action("clock(0), rich") == "sow"
+    assert run.policy.best_action("clock(0)") == "rest"
+    assert not run.agent.labeller.labels().is_decisive  # a long game, though decided at once
+
+
+def test_a_heat_that_time_cuts_short_changes_no_leader(write_world, monkeypatch):
+    agent, budget = rrl.train(write_world(FIELD), episodes=1, **QUICK).agent, Budget()
+    before, labels = agent.evaluation, agent.labeller.labels
+
+    def late_labels():
+        budget.deadline = 0
+        return labels()._replace(is_decisive=True)
+
+    monkeypatch.setattr(agent.labeller, "labels", late_labels)
+    agent.train(budget)
+    assert agent.evaluation is before

@@ -151,7 +151,9 @@ class PolicyIteration(Agent):
             self.evaluation = PairedEvaluation(kept, labels.objective)
             return
         self.evaluation, self.is_given = self._evaluate(fit, labels.objective, budget), False
-        if labels.is_decisive and self._favourite_stands():
+        if self._is_cut_short(previous, budget):
+            self.evaluation, gain = previous, 0.0
+        elif labels.is_decisive and self._favourite_stands():
             gain = 0.0
         elif labels.derives and self.evaluation.can_play:
             self._climb_from_two(budget)
@@ -185,6 +187,10 @@ class PolicyIteration(Agent):
     def _polishes(self) -> bool:
         return self.settings.polish_steps > 0 and self.labeller_name == "search"
 
+    def _is_cut_short(self, previous: PairedEvaluation[Any], budget: Budget) -> bool:
+        """Whether the last round's result should stand, since this heat's is mostly luck."""
+        return self.evaluation.objective.is_noisy and budget.spent and bool(previous.trials)
+
     def _favourite_stands(self) -> bool:
         """Let the best fit lead, if no other candidate is clearly better in play."""
         heat = self.evaluation
@@ -211,8 +217,8 @@ class PolicyIteration(Agent):
         Among thousands of features, some will have won this round's own trials by luck.
         """
         heat = self.evaluation
-        if heat.objective.is_noisy and budget.spent and previous.trials:
-            self.evaluation = previous  # a heat that was cut short is mostly luck
+        if self._is_cut_short(previous, budget):
+            self.evaluation = previous
             return
         earlier = previous if previous.units and previous.objective == heat.objective else heat
         veterans = [] if heat.objective.is_noisy else earlier.ranking()[:FINALISTS]

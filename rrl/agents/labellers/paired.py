@@ -33,7 +33,7 @@ from rrl.world import Episode, Program, State
 
 GROWTH, MAX_GROWTH = 1.5, 5
 """Of the work, from one round to the next and in all."""
-CALM = 7
+CALM = 11
 """Rounds with the same leader that end the run."""
 FEW_LEFT = 0.1
 TRIES, SEARCHES, STATES_A_SPACE = 20, 5, 100
@@ -44,6 +44,10 @@ MAX_NEW = 700
 """States in a round."""
 LONG, SHORT = Rollouts(60, 0, 1, 0), Rollouts(15, 0, 0.9, 0.1)
 """Rounds take turns. Short rollouts are less noisy, and their random moves shake off a habit."""
+BRIEF = Rollouts(6, 0, 1, 0)
+"""These show a gain that the luck of later turns hides, but may be short-sighted."""
+SPELL = 2
+"""Rounds with the same leader, after which it turns to brief rollouts, or back from them."""
 FIRST_ROUND = 2
 """Times the usual work. Random play meets all kinds of state, so its labels teach most."""
 RIVAL_WALKS = 0.4
@@ -54,6 +58,8 @@ SHORT_GAME = 2
 """Steps. In so short a game a rollout is as good as play, and there are far more of them."""
 SHORT_PRICE = 0.5
 """Of a test's usual price. There the fit decides, so play will not add what it leaves out."""
+LOCAL_PRICE = 0.5
+"""Of a test's usual price in play, where the starts are few and fixed."""
 FEW_VISITS = 25
 """With so many, a test has its usual price in a fit. With four times as many it has half."""
 NOISY_FLOOR, EXACT_FLOOR = 1, 0.002
@@ -74,8 +80,11 @@ class _State(Struct):
     work: float = 0
     sizes: Sizes | None = None
     searches: bool = True
-    """Until a start has been too large."""
+    """Until a start is too large. Any that are smaller get a second round, to mend the first."""
     evidence: Evidence = field(default_factory=Evidence)
+    is_brief: bool = False
+    aside: Evidence = field(default_factory=Evidence)
+    """Brief rollouts and the others may disagree, so the evidence of one kind waits here."""
     leader: str = ""
     rivals: list[str] = []
     """The clauses of the lists that fit best. If they play worse, the labels lack their states."""
@@ -92,11 +101,18 @@ class PairedLabeller(TrialLabeller):
     _new: Sequence[State] = ()
     _is_exact = False
     """Whether all the evidence is from search."""
+    _steps: Sequence[int] = ()
+    """Of each of the leader's games."""
 
     @property
     def _is_local(self) -> bool:
         """Whether it has only a few starts, and no larger ones to show what carries."""
         return bool(self._trials.fixed_starts()) and not self._trials.sizes.larger
+
+    @property
+    def _is_short(self) -> bool:
+        """Whether a game takes only a move or two. Before any is played, walks must tell."""
+        return bool(np.mean(self._steps or self.state.lengths or [0]) <= SHORT_GAME)
 
     @property
     def work(self) -> float:
@@ -106,20 +122,21 @@ class PairedLabeller(TrialLabeller):
     def price(self) -> float:
         """More trials can show a smaller gain. One on a few problems may still not carry."""
         share = math.sqrt(FEW_TRIALS / max(self.state.trials, FEW_TRIALS))
-        return super().price * (1 if self._is_local else share)
+        return super().price * (LOCAL_PRICE if self._is_local else share)
 
     @property
     def is_spent(self) -> bool:
         state = self.state
         is_calm = state.calm >= (1 if state.searches else CALM)
-        is_flawless = not self._new and state.rounds % 2 == 1  # even to the long rollouts
+        is_flawless = not self._new and self._plan(state.rounds - 1) == LONG
         is_done = state.work >= self.settings.max_work or is_calm or is_flawless
         return bool(is_done and self.settings.stop_early)
 
     def renew(self) -> None:
         super().renew()
         old = self.state
-        self.state = _State(evidence=old.evidence, leader=old.leader, traces=old.traces)
+        evidence = old.aside if old.is_brief else old.evidence
+        self.state = _State(evidence=evidence, leader=old.leader, traces=old.traces)
 
     def learn(self, episode: Episode, evaluation: PairedEvaluation[Any]) -> None:
         """Some walks begin in a trace."""
@@ -132,6 +149,13 @@ class PairedLabeller(TrialLabeller):
         if (clauses := self.policy_class.clauses(leader)) != state.leader:
             state.leader, state.calm = clauses, 0
             state.evidence.fade()
+            state.aside.fade()
+        self._steps = [game.steps for game in evaluation.games[leader].values()]
+        is_blank = leader == self.policy_class.blank()
+        is_stalled = state.calm and state.calm % SPELL == 0
+        if is_stalled and not (state.searches or self._is_short or is_blank):
+            state.evidence, state.aside = state.aside, state.evidence
+            state.is_brief = not state.is_brief
         deadline = (time.monotonic() + budget.deadline) / 2  # leave time to fit and to play
 
         def is_late() -> bool:
@@ -143,13 +167,13 @@ class PairedLabeller(TrialLabeller):
         if labels:
             state.evidence.merge([Row(*label[:3]) for label in rescaled(labels)[0]])
         else:
-            visits = self._visits(leader == self.policy_class.blank(), is_late)
+            visits = self._visits(is_blank, is_late)
             returns = {game.total for game in evaluation.games[leader].values()}
             if len(returns) == 1 and len(visits) < FEW_LEFT * len(state.evidence.rows):
                 state.calm, visits = CALM, []  # it always earns the same, and little is at stake
             state.evidence.add(visits, self._chooser())
             self._new = [each for each, _ in visits]
-        if not (state.evidence.rows or is_late()):
+        if not (state.evidence.rows or state.aside.rows or is_late()):
             raise NothingToLabel("in random play, no action made any difference to the return")
         state.rounds, state.work = state.rounds + 1, state.work + 2 * self._trials.work
 
@@ -162,15 +186,18 @@ class PairedLabeller(TrialLabeller):
             space = exact.search(world, start, most, trials.luck(), TRIES, is_late, timeless=True)
             trials.work += world.steps - before
             if not space or len(space.graph.sizes) < SMALLEST_SPACE:
-                self.state.searches = False
+                self.state.searches = bool(labels) and not self.state.rounds
                 break
             solution = Solution(space, self.settings.discount)
             labels += solution.labels(STATES_A_SPACE, self.agent.rng)
         return labels
 
+    def _plan(self, round_: int) -> Rollouts:
+        return BRIEF if self.state.is_brief else SHORT if round_ % 2 else LONG
+
     def _visits(self, is_blank: bool, is_late: Callable[[], bool]) -> list[Visit]:
         state, settings, rng = self.state, self.settings, self.agent.rng
-        plan = LONG._replace(epsilon=1) if is_blank else SHORT if state.rounds % 2 else LONG
+        plan = LONG._replace(epsilon=1) if is_blank else self._plan(state.rounds)
         plan = plan._replace(
             limit=settings.max_steps, discount=min(plan.discount, settings.discount)
         )
@@ -209,11 +236,10 @@ class PairedLabeller(TrialLabeller):
             np.concatenate([x.regrets for x in rows]),
             np.mean(self.state.lengths or [0]),
         )
-        is_short = not is_exact and length <= SHORT_GAME
+        is_short = not is_exact and self._is_short
         trust = 0 if is_exact or is_short else TRUST * min(length / TRUST_LENGTH, 1)
         departs = ~np.concatenate(list(map(self._chooser(), states))) if trust else 0
-        is_cheap = is_short and not self._is_local  # a few starts cannot show what carries
-        price_share = math.sqrt(FEW_VISITS / weights.sum()) * (SHORT_PRICE if is_cheap else 1)
+        price_share = math.sqrt(FEW_VISITS / weights.sum()) * (SHORT_PRICE if is_short else 1)
         return Labels(
             states=states,
             values=np.concatenate([x.values for x in rows]),

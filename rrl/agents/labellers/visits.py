@@ -15,8 +15,11 @@ from rrl.world import Action, State
 
 STRAY = 0.1
 """The chance of a random move on the way to a state."""
-ANY_LENGTH, GOING_ON, GUIDED = 0.2, 0.6, 0.3
-"""The chances of a walk of any length, of going on with the last, and of starting in a trace."""
+ANY_LENGTH, GUIDED = 0.2, 0.3
+"""The chances of a walk of any length, and of starting in a trace."""
+AFRESH, AFRESH_A_TURN = 0.4, 1 / 60
+"""The chance of leaving the last walk: at most, and for each turn that rollouts look ahead.
+Beside short rollouts, a fresh walk is dear."""
 STRIDE, LENGTHS = 5, 100
 
 
@@ -28,12 +31,13 @@ class Visitor:
     guided: Sequence[State] = ()
     """States of traces, from which some walks begin."""
     _last: tuple[str, int, State] | None = None
-    """The policy, the length and the end of the last walk, if that was of use."""
+    """The policy, the length and the end of the last walk, if a choice may matter beyond it."""
 
     def visit(self, walker: str, clauses: str, plan: Rollouts, lucks: int) -> Visit | None:
         """Walk by one policy, and race the actions with another going on. None if they all tie."""
-        walker, length, here = self._walk(walker, 1 if plan.epsilon == 1 else STRAY)
-        self._last = None
+        walker, length, here = self._walk(walker, plan)
+        is_open = here.actions and length < max(self.lengths, default=0)
+        self._last = (walker, length, here) if is_open else None
         if len(here.actions) < 2:
             return None
         values = raced(here.actions, partial(self._returns, clauses, here, plan), lucks)
@@ -43,10 +47,12 @@ class Visitor:
         self.lengths[:] = [*self.lengths, length][-LENGTHS:]
         return here._replace(origin=""), values
 
-    def _walk(self, clauses: str, epsilon: float) -> tuple[str, int, State]:
+    def _walk(self, clauses: str, plan: Rollouts) -> tuple[str, int, State]:
+        epsilon = 1 if plan.epsilon == 1 else STRAY
+        going_on = 1 - min(AFRESH, AFRESH_A_TURN * plan.horizon)
         agent, rng, walked = self.trials.agent, self.trials.agent.rng, 0
         most, stride = agent.settings.max_steps, int(rng.integers(1, STRIDE + 1))
-        if self._last and STRIDE <= self._last[1] < most - stride and rng.random() < GOING_ON:
+        if self._last and STRIDE <= self._last[1] < most - stride and rng.random() < going_on:
             (clauses, walked, start), length = self._last, stride
         elif self.guided and rng.random() < GUIDED:
             start, length = self.guided[int(rng.integers(len(self.guided)))], stride - 1
