@@ -18,7 +18,7 @@ from rrl.experiments import markdown
 from rrl.experiments.studies import Study
 from rrl.formats.files import read_text, write_atomically
 
-SEEDS, TRAINING_SECONDS, EPISODES = (19_311, 19_312, 19_313), 600, 30
+SEEDS, TRAINING_SECONDS, EPISODES = (19_321, 19_322, 19_323), 600, 30
 INSTANCES, TRAINED_ON = range(1, 11), range(1, 4)
 FLOORS, WINNER = ("NoopPolicy", "RandomBoolPolicy"), "PROST2014"
 
