@@ -153,6 +153,30 @@ def test_brief_rollouts_do_not_undo_what_pays_late(write_world):
     assert not run.agent.labeller.labels().is_decisive  # a long game, though decided at once
 
 
+def test_it_turns_back_from_brief_rollouts_and_resumes_among_them(write_world, tmp_path):
+    path = write_world(FIELD)
+    run = rrl.train(path, episodes=7, out=tmp_path / "whole", **QUICK)
+    for episodes in (5, 7):
+        rrl.train(path, episodes=episodes, out=tmp_path / "parts", resume=True, **QUICK)
+    assert outcome(tmp_path / "parts") == outcome(tmp_path / "whole")
+    assert run.agent.labeller.state.aside.rows and not run.agent.labeller.state.is_brief
+
+
+def test_small_starts_are_searched_twice_and_then_rollouts_go_on(write_world):
+    starts = "random_member(More, [[], [lamp(d), lamp(e), lamp(f), lamp(g), lamp(h)]])"
+    text = STREET.replace("lamp(c)]).", f"lamp(c)|More]) :- {starts}.")
+    options = {"round_steps": 2500, "climb_steps": 200, "seed": 1}
+    agent = rrl.train(write_world(text), episodes=1, **options).agent
+    labeller, large = agent.labeller, []
+    agent.enter(agent.world)  # a new stage, in which the leader has stood from the first
+    labeller.state.leader = agent.policy_class.clauses(agent.evaluation.leader())
+    for _ in range(3):
+        labeller.sample(agent.evaluation, Budget())
+        large.append(any("lamp(h)" in state.facts for state in labeller.labels().states))
+        assert not labeller.is_spent
+    assert large == [False, False, True]
+
+
 def test_a_heat_that_time_cuts_short_changes_no_leader(write_world, monkeypatch):
     agent, budget = rrl.train(write_world(FIELD), episodes=1, **QUICK).agent, Budget()
     before, labels = agent.evaluation, agent.labeller.labels

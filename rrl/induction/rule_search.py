@@ -290,13 +290,14 @@ class RuleSearch:
             weights = self.weights * (self._class_regrets(rules) != otherwise)
             kind = replace(self._kinds[number], focus=None)
             for pair in kind.harmful_pairs(weights, otherwise, charge):
-                halves = (
+                halves = [
                     self._drafted(number, (*x.columns, ~column)) if x.kind == number else x
                     for x in whole
                     for column in pair
                     if x.kind != number or column not in x.columns
-                )
-                found.append(self.prune(tuple(map(self._rule, dict.fromkeys(halves)))))
+                ]
+                if all(map(self._is_short, halves)):
+                    found.append(self.prune(tuple(map(self._rule, dict.fromkeys(halves)))))
         new = (x for x in dict.fromkeys(found) if x != rules and len(x) <= MAX_RULES)
         return sorted(new, key=self.score)
 

@@ -183,7 +183,8 @@ class RuleTable:
             gains, _ = self.refinements([columns[first]], weights, otherwise)
             net = np.where(gains < 0, -gains - charges - charges[first], -np.inf)
             if net.max() > -np.inf:
-                losses[columns[first], columns[net.argmax()]] = net.max()
+                pair = columns[first], columns[net.argmax()]
+                losses[min(pair), max(pair)] = net.max()
         return sorted(losses, key=lambda pair: -losses[pair])[:_PAIRS]
 
 

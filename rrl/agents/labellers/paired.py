@@ -80,7 +80,9 @@ class _State(Struct):
     work: float = 0
     sizes: Sizes | None = None
     searches: bool = True
-    """Until a start is too large. Any that are smaller get a second round, to mend the first."""
+    """Until a start has been too large."""
+    is_partial: bool = False
+    """Whether some came before that one. They are searched in a second round, to mend the first."""
     evidence: Evidence = field(default_factory=Evidence)
     is_brief: bool = False
     aside: Evidence = field(default_factory=Evidence)
@@ -120,14 +122,14 @@ class PairedLabeller(TrialLabeller):
 
     @property
     def price(self) -> float:
-        """More trials can show a smaller gain. One on a few problems may still not carry."""
+        """More trials can show a smaller gain, but not that one on a few problems will carry."""
         share = math.sqrt(FEW_TRIALS / max(self.state.trials, FEW_TRIALS))
         return super().price * (LOCAL_PRICE if self._is_local else share)
 
     @property
     def is_spent(self) -> bool:
         state = self.state
-        is_calm = state.calm >= (1 if state.searches else CALM)
+        is_calm = state.calm >= (1 if state.searches and not state.is_partial else CALM)
         is_flawless = not self._new and self._plan(state.rounds - 1) == LONG
         is_done = state.work >= self.settings.max_work or is_calm or is_flawless
         return bool(is_done and self.settings.stop_early)
@@ -152,8 +154,9 @@ class PairedLabeller(TrialLabeller):
             state.aside.fade()
         self._steps = [game.steps for game in evaluation.games[leader].values()]
         is_blank = leader == self.policy_class.blank()
-        is_stalled = state.calm and state.calm % SPELL == 0
-        if is_stalled and not (state.searches or self._is_short or is_blank):
+        is_stalled = state.calm > 0 and state.calm % SPELL == 0
+        may_be_brief = not (state.searches or self._is_short or is_blank)
+        if (is_stalled and may_be_brief) or (state.is_brief and not may_be_brief):
             state.evidence, state.aside = state.aside, state.evidence
             state.is_brief = not state.is_brief
         deadline = (time.monotonic() + budget.deadline) / 2  # leave time to fit and to play
@@ -187,6 +190,7 @@ class PairedLabeller(TrialLabeller):
             trials.work += world.steps - before
             if not space or len(space.graph.sizes) < SMALLEST_SPACE:
                 self.state.searches = bool(labels) and not self.state.rounds
+                self.state.is_partial |= self.state.searches
                 break
             solution = Solution(space, self.settings.discount)
             labels += solution.labels(STATES_A_SPACE, self.agent.rng)
@@ -240,6 +244,7 @@ class PairedLabeller(TrialLabeller):
         trust = 0 if is_exact or is_short else TRUST * min(length / TRUST_LENGTH, 1)
         departs = ~np.concatenate(list(map(self._chooser(), states))) if trust else 0
         price_share = math.sqrt(FEW_VISITS / weights.sum()) * (SHORT_PRICE if is_short else 1)
+        is_unlike = self.state.rounds - self.state.is_partial in (2, 4)  # early rounds of rollouts
         return Labels(
             states=states,
             values=np.concatenate([x.values for x in rows]),
@@ -258,7 +263,7 @@ class PairedLabeller(TrialLabeller):
             may_derive=True,
             is_local=self._is_local,
             is_decisive=bool(self.state.searches or is_short),
-            unlike=self._new if self.state.rounds in (2, 4) and self._is_local else (),
+            unlike=self._new if is_unlike and self._is_local else (),
         )
 
     def evaluation(

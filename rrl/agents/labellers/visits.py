@@ -18,8 +18,8 @@ STRAY = 0.1
 ANY_LENGTH, GUIDED = 0.2, 0.3
 """The chances of a walk of any length, and of starting in a trace."""
 AFRESH, AFRESH_A_TURN = 0.4, 1 / 60
-"""The chance of leaving the last walk: at most, and for each turn that rollouts look ahead.
-Beside short rollouts, a fresh walk is dear."""
+"""The chance of a fresh walk grows with the rollouts' horizon, up to the first of these, since
+such a walk costs more than a short rollout."""
 STRIDE, LENGTHS = 5, 100
 
 
